@@ -1,0 +1,91 @@
+"""What the user chose: flat at the edges, in sections inside."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Any
+
+from fabric.model.errors import DesignError, quote
+from fabric.model.field_names import unknown_field_message
+from fabric.model.field_values import parse_field
+from fabric.model.limits import MAX_NAME_CHARACTERS
+from fabric.model.numbers import plain_number
+from fabric.model.topology import FIELDS, Topology
+
+DEFAULT_NAME = "Design"
+INPUT_NAMES = ("name", *FIELDS)
+
+
+class Design(Topology):
+    """A named set of inputs. Frozen; every field is in range, and None means auto.
+
+    Fields take numbers, or text as people type it (`"1,024"`, `"auto"`). `notes` carries a
+    user's own columns, such as a comment or a source, from file to file.
+    """
+
+    name: str = DEFAULT_NAME
+    notes: tuple[tuple[str, str], ...] = ()
+
+    def __init__(self, /, **fields: Any) -> None:
+        values: dict[str, Any] = {
+            "name": _clean_name(fields.pop("name", None)),
+            "notes": _clean_notes(fields.pop("notes", None)),
+        }
+        for field, raw in fields.items():
+            if field not in FIELDS:
+                raise DesignError(unknown_field_message(field), field)
+            if (value := parse_field(field, raw)) is not None:
+                values[field] = value
+        super().__init__(**values)
+
+    def __repr__(self) -> str:
+        fields = ", ".join(f"{field}={value!r}" for field, value in chosen_inputs(self).items())
+        return f"Design({fields})"
+
+    __str__ = __repr__
+
+    def replace(self, **changes: Any) -> "Design":
+        """A copy with some fields changed; None puts a field back on auto."""
+        return Design(**{**self.as_dict(), "notes": self.notes, **changes})
+
+    def as_dict(self) -> dict[str, Any]:
+        """Every input by name, with None for those on auto."""
+        values = {field: getattr(self, field) for field in INPUT_NAMES}
+        return values | {"link_gbit_s": plain_number(self.link_gbit_s)}
+
+    @cached_property
+    def topology(self) -> Topology:
+        """The section that decides the wiring, so that a rename recomputes nothing."""
+        return self.varied()
+
+
+def chosen_inputs(design: Design) -> dict[str, Any]:
+    """The inputs that differ from their defaults, and the notes: all that a file or link must hold."""
+    chosen = {field: value for field, value in design.as_dict().items() if value != Design.model_fields[field].default}
+    return chosen | ({"notes": dict(design.notes)} if design.notes else {})
+
+
+def _clean_text(text: object) -> str:
+    """Line breaks become one kind, and what no file format can carry becomes a space."""
+    lines = str(text).replace("\r\n", "\n").replace("\r", "\n")
+    return "".join(" " if (c < " " and c not in "\n\t") or "\ud800" <= c <= "\udfff" else c for c in lines).strip()
+
+
+def _clean_name(raw: object) -> str:
+    if raw is not None and not isinstance(raw, str | int | float):
+        raise DesignError(f"name must be text, not {quote(raw)}.", "name")
+    name = "" if raw is None or raw != raw else _clean_text(raw)
+    if len(name) > MAX_NAME_CHARACTERS:
+        raise DesignError(
+            f"name has {len(name):,} characters. Shorten it to {MAX_NAME_CHARACTERS}, and put the rest in a note.",
+            "name",
+        )
+    return name or DEFAULT_NAME
+
+
+def _clean_notes(raw: object) -> tuple[tuple[str, str], ...]:
+    if isinstance(raw, str):
+        raw = {"notes": raw}
+    if raw is not None and not isinstance(raw, Mapping | tuple):
+        raise DesignError(f"notes must be text, or texts by heading, not {quote(raw)}.", "notes")
+    notes = ((_clean_text(heading), _clean_text(text)) for heading, text in dict(raw or ()).items())
+    return tuple(sorted((heading, text) for heading, text in notes if heading and text))

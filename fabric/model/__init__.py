@@ -1,0 +1,1 @@
+"""The types, units and errors that every other layer shares."""

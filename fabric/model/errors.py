@@ -1,0 +1,43 @@
+"""The one family of errors. Each message names the cause, the place and a way out."""
+
+from collections.abc import Mapping
+
+Changes = Mapping[str, object]
+"""New values for some of a design's fields; None puts a field back on auto."""
+
+
+class FabricError(ValueError):
+    """Bad input of any kind. The message is fit to show to a user."""
+
+
+class DesignError(FabricError):
+    """A field is invalid, or the design cannot be wired.
+
+    `field` names the input at fault. `fix`, where not empty, holds the changes that give the
+    nearest possible design: `design.replace(**error.fix)`.
+    """
+
+    def __init__(self, message: str, field: str = "", fix: Changes | None = None) -> None:
+        super().__init__(message)
+        self.field = field
+        self.fix = dict(fix or {})
+
+
+class FileError(FabricError):
+    """A file or a link cannot be read or written."""
+
+
+def quote(text: object, most_characters: int = 60) -> str:
+    """A user's text as it stands in a message: one short line in double quotes.
+
+    The app shows whatever is between double quotes literally, so none may be left inside.
+    """
+    line = "".join(c if c.isprintable() else " " for c in str(text)[: most_characters + 1])
+    if len(line) > most_characters:
+        line = line[: most_characters - 1] + "…"
+    return '"' + line.replace('"', "'") + '"'
+
+
+def describe_changes(changes: Changes) -> str:
+    """Changes as a user would type them: `leaves = 648, spines = auto`."""
+    return ", ".join(f"{field} = {'auto' if value is None else value}" for field, value in changes.items())

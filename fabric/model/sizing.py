@@ -1,0 +1,197 @@
+"""A sized fabric: whole counts and closed-form figures. Figures and wiring both come from it."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Literal
+
+from fabric.model.topology import Topology
+from fabric.model.units import BITS_PER_BYTE
+
+Certainty = Literal["exact", "at least", "estimate"]
+
+DEFAULT_THRESHOLD = 0.7
+
+
+@dataclass(frozen=True)
+class Attachment:
+    """How nodes attach to the leaves of one plane. A unit is `rails` leaves that share their nodes."""
+
+    down: int
+    split: int
+    ports_per_node: int
+    rails: int
+    endpoint_gbit_s: float
+
+    @property
+    def ports_per_leaf(self) -> int:
+        """Ports that one node has on each leaf of its unit."""
+        return self.ports_per_node // self.rails
+
+    @property
+    def nodes_per_unit(self) -> int:
+        return self.down * self.split // self.ports_per_leaf
+
+    def nodes_on(self, leaves: int) -> int:
+        return leaves // self.rails * self.nodes_per_unit
+
+    def leaves_for(self, nodes: int) -> int:
+        return -(-nodes // self.nodes_per_unit) * self.rails
+
+
+@dataclass(frozen=True, kw_only=True)
+class Sizing(ABC):
+    """What every family resolves a topology to.
+
+    Plain plurals (`leaves`) are per plane; `_count` and bandwidths cover all planes.
+    """
+
+    topology: Topology
+    attachment: Attachment
+    node_count: int
+    tier_count: int
+    up_ports: int
+    leaves: int
+    spines: int
+    cores: int = 0
+
+    @property
+    @abstractmethod
+    def switch_links(self) -> int: ...
+
+    @property
+    @abstractmethod
+    def efficiency(self) -> float:
+        """Bisection ÷ full bisection."""
+
+    @property
+    @abstractmethod
+    def bisection_is(self) -> Certainty: ...
+
+    @property
+    @abstractmethod
+    def all_to_all_gbyte_s(self) -> float:
+        """What each endpoint can send when all send equally to all others."""
+
+    @property
+    @abstractmethod
+    def max_hops(self) -> int:
+        """Links between switches on the longest shortest path between two endpoints."""
+
+    @property
+    @abstractmethod
+    def resolved(self) -> dict[str, int | str]:
+        """The values that this family's fields took, those on auto included."""
+
+    @property
+    def inputs(self) -> dict[str, int | float | str]:
+        """Every field that bears on this fabric, with auto replaced by its value."""
+        topology = self.topology
+        return {
+            "family": topology.family,
+            "radix": topology.radix,
+            "link_gbit_s": topology.link_gbit_s,
+            "down": self.down_ports,
+            "split": topology.split,
+            "planes": topology.planes,
+            "ports_per_node": self.attachment.ports_per_node,
+            "rails": topology.rails,
+            "nodes": self.node_count,
+            **self.resolved,
+        }
+
+    @property
+    def down_ports(self) -> int:
+        return self.attachment.down
+
+    @property
+    def link_gbyte_s(self) -> float:
+        return self.topology.link_gbit_s / BITS_PER_BYTE
+
+    @property
+    def endpoint_gbyte_s(self) -> float:
+        return self.attachment.endpoint_gbit_s / BITS_PER_BYTE
+
+    @property
+    def endpoints(self) -> int:
+        return self.node_count * self.attachment.ports_per_node
+
+    @property
+    def leaves_in_use(self) -> int:
+        return self.attachment.leaves_for(self.node_count)
+
+    @property
+    def is_full(self) -> bool:
+        return self.node_count == self.attachment.nodes_on(self.leaves)
+
+    @property
+    def fullest_leaf_endpoints(self) -> int:
+        return min(self.node_count, self.attachment.nodes_per_unit) * self.attachment.ports_per_leaf
+
+    def endpoints_on_first(self, leaves: int) -> int:
+        """Endpoints on the first leaves, a whole number of units: the fullest pod or group."""
+        return min(self.node_count, self.attachment.nodes_on(leaves)) * self.attachment.ports_per_node
+
+    @property
+    def endpoint_count(self) -> int:
+        return self.endpoints * self.topology.planes
+
+    @property
+    def leaf_count(self) -> int:
+        return self.leaves * self.topology.planes
+
+    @property
+    def spine_count(self) -> int:
+        return self.spines * self.topology.planes
+
+    @property
+    def core_count(self) -> int:
+        return self.cores * self.topology.planes
+
+    @property
+    def switch_count(self) -> int:
+        return self.leaf_count + self.spine_count + self.core_count
+
+    @property
+    def endpoint_link_count(self) -> int:
+        return self.endpoint_count
+
+    @property
+    def switch_link_count(self) -> int:
+        return self.switch_links * self.topology.planes
+
+    @property
+    def oversubscription(self) -> float:
+        """Down ÷ up at the leaf; a lone switch has no uplinks to oversubscribe."""
+        return self.down_ports / self.up_ports if self.up_ports else 1.0
+
+    @property
+    def full_bisection_gbyte_s(self) -> float:
+        return self.endpoint_count / 2 * self.endpoint_gbyte_s
+
+    @property
+    def bisection_gbyte_s(self) -> float:
+        return self.full_bisection_gbyte_s * self.efficiency
+
+    @property
+    def per_node_gbyte_s(self) -> float:
+        return self.bisection_gbyte_s / (self.node_count / 2)
+
+    @property
+    def per_endpoint_gbyte_s(self) -> float:
+        return self.endpoint_gbyte_s * self.efficiency
+
+    @property
+    def all_to_all_share(self) -> float:
+        """The all-to-all rate as a share of an endpoint's line rate."""
+        return self.all_to_all_gbyte_s / self.endpoint_gbyte_s
+
+    def fits_all_to_all(self, threshold: float) -> bool:
+        # A rate exactly on the threshold must not fail by a rounding error.
+        return self.all_to_all_share >= threshold - 1e-12
+
+    def uniform_rate_gbyte_s(self, endpoints_inside: int, links_out: float) -> float:
+        """The all-to-all rate that the links out of a leaf, pod or group allow."""
+        pairs_across = endpoints_inside * (self.endpoints - endpoints_inside)
+        if not pairs_across:
+            return float("inf")
+        return (self.endpoints - 1) * links_out * self.link_gbyte_s / pairs_across

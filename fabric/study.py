@@ -1,0 +1,84 @@
+"""The results of one design, computed once and only when asked for. It holds no maths."""
+
+from dataclasses import dataclass, fields
+from functools import cached_property
+from typing import Any
+
+from fabric import topologies
+from fabric.design import Design
+from fabric.model.findings import Finding
+from fabric.model.sizing import DEFAULT_THRESHOLD, Certainty
+from fabric.model.wiring import Wiring
+
+
+@dataclass(frozen=True, kw_only=True)
+class Result:
+    """A design's figures, under the names that `evaluate --json` and the design CSV use.
+
+    Counts cover all planes. Bandwidths are per direction.
+    """
+
+    design: Design
+    node_count: int
+    endpoint_count: int
+    gpu_count: int | None
+    tier_count: int
+    leaf_count: int
+    spine_count: int
+    core_count: int
+    switch_count: int
+    endpoint_link_count: int
+    switch_link_count: int
+    oversubscription: float
+    bisection_gbyte_s: float
+    bisection_is: Certainty
+    full_bisection_gbyte_s: float
+    per_node_gbyte_s: float
+    per_endpoint_gbyte_s: float
+    efficiency: float
+    all_to_all_gbyte_s: float
+    all_to_all_ok: bool
+    all_to_all_threshold: float
+    max_hops: int
+    warnings: tuple[str, ...]
+
+    def as_dict(self) -> dict[str, Any]:
+        """The design's inputs, then the figures, as plain JSON values."""
+        figures = {name: getattr(self, name) for name in RESULT_NAMES}
+        return self.design.as_dict() | figures | {"warnings": list(self.warnings)}
+
+
+RESULT_NAMES = tuple(field.name for field in fields(Result) if field.name != "design")
+
+
+class Study:
+    """Raises DesignError at once for a design that cannot be wired."""
+
+    def __init__(self, design: Design, threshold: float = DEFAULT_THRESHOLD) -> None:
+        self.design = design
+        self.threshold = threshold
+        self.sizing = topologies.size(design.topology)
+
+    @cached_property
+    def findings(self) -> list[Finding]:
+        return topologies.review(self.sizing)
+
+    @cached_property
+    def wiring(self) -> Wiring:
+        return topologies.wire(self.sizing)
+
+    @cached_property
+    def result(self) -> Result:
+        own: dict[str, Any] = {
+            "gpu_count": None,
+            "all_to_all_ok": self.sizing.fits_all_to_all(self.threshold),
+            "all_to_all_threshold": self.threshold,
+            "warnings": tuple(str(finding) for finding in self.findings if finding.level == "warning"),
+        }
+        sized = {name: _tidy(getattr(self.sizing, name)) for name in RESULT_NAMES if name not in own}
+        return Result(design=self.design, **sized, **own)
+
+
+def _tidy(value: Any) -> Any:
+    """1800.0 for 1799.9999999999998."""
+    return float(f"{value:.14g}") if isinstance(value, float) else value

@@ -1,0 +1,77 @@
+"""Nodes on leaves: the part of sizing that all families share."""
+
+from fabric.model.findings import Finding
+from fabric.model.sizing import Attachment, Sizing
+from fabric.model.topology import Topology, field_range
+from fabric.model.units import count
+
+
+class BrokenLimit(Exception):
+    """A limit that a topology breaks, with the smallest changes that lift this one limit."""
+
+    def __init__(self, field: str, reason: str, /, **changes: object) -> None:
+        super().__init__(reason)
+        self.field = field
+        self.changes = changes
+
+
+def round_up(value: int, step: int) -> int:
+    return -(-value // step) * step
+
+
+def nearest_multiple(value: int, step: int, field: str) -> int:
+    """The multiple of `step` nearest to `value` that `field` can hold."""
+    most = field_range(field)[1] // step * step
+    return min(most, max(step, (value + step // 2) // step * step))
+
+
+def attach(topology: Topology, down: int) -> Attachment:
+    ports, rails = topology.ports_per_node or 1, topology.rails
+    if ports % rails:
+        raise BrokenLimit(
+            "rails",
+            f"A node's {count(ports, 'port')} cannot be dealt evenly over {rails} rails.",
+            ports_per_node=nearest_multiple(ports, rails, "ports_per_node"),
+        )
+    attachment = Attachment(down, topology.split, ports, rails, topology.link_gbit_s / topology.split)
+    if not attachment.nodes_per_unit:
+        slots = down * topology.split
+        raise BrokenLimit(
+            "ports_per_node",
+            f"A node needs {attachment.ports_per_leaf} ports on one leaf, which has room for {slots}.",
+            ports_per_node=slots * rails,
+        )
+    return attachment
+
+
+def require_whole_units(field: str, leaves: int, rails: int) -> None:
+    if leaves % rails:
+        raise BrokenLimit(
+            field,
+            f"With {rails} rails, leaves come in units of {rails}, so {field} cannot be {leaves:,}.",
+            **{field: nearest_multiple(leaves, rails, field)},
+        )
+
+
+def review_attachment(sizing: Sizing) -> list[Finding]:
+    findings = []
+    attachment = sizing.attachment
+    if spare := attachment.down * attachment.split % attachment.ports_per_leaf:
+        findings.append(
+            Finding(
+                f"Each leaf has room for {count(spare, 'more endpoint')} that no node can use, "
+                f"since a node takes {attachment.ports_per_leaf} on one leaf.",
+                "down",
+                f"Choose down ports that hold a multiple of {attachment.ports_per_leaf} endpoints.",
+            )
+        )
+    if empty := sizing.leaves - sizing.leaves_in_use:
+        findings.append(
+            Finding(
+                f"No node is on {empty:,} of the {count(sizing.leaves, 'leaf')}; "
+                f"there is room for {count(attachment.nodes_on(sizing.leaves), 'node')}.",
+                "nodes",
+                level="note",
+            )
+        )
+    return findings

@@ -1,0 +1,1 @@
+"""Fat trees of one, two and three tiers."""

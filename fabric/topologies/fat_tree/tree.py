@@ -1,0 +1,88 @@
+"""A sized fat tree and its closed-form figures."""
+
+from dataclasses import dataclass
+
+from fabric.model.sizing import Certainty, Sizing
+
+
+@dataclass(frozen=True, kw_only=True)
+class FatTree(Sizing):
+    """The pod fields are 0 below three tiers.
+
+    Where links cannot be dealt evenly, the figures count only those that every switch above
+    gets. That part of the fabric is an even tree, so they are floors for the whole.
+    """
+
+    spine_radix: int
+    pods: int = 0
+    leaves_per_pod: int = 0
+    spine_up: int = 0
+
+    @property
+    def cores_per_group(self) -> int:
+        """Spine j of every pod joins core group j."""
+        return self.cores // self.up_ports
+
+    @property
+    def switch_links(self) -> int:
+        return self.leaves * self.up_ports + self.spines * self.spine_up
+
+    @property
+    def counted_up(self) -> int:
+        return self.up_ports - self.up_ports % self.spines if self.tier_count == 2 else self.up_ports
+
+    @property
+    def counted_spine_up(self) -> int:
+        return self.spine_up - self.spine_up % self.cores_per_group if self.cores else 0
+
+    @property
+    def counted_pod_uplinks(self) -> int:
+        return self.up_ports * self.counted_spine_up
+
+    @property
+    def is_even(self) -> bool:
+        return self.counted_up == self.up_ports and self.counted_spine_up == self.spine_up
+
+    @property
+    def max_hops(self) -> int:
+        if self.leaves_in_use == 1:
+            return 0
+        return 4 if self.pods and self.leaves_in_use > self.leaves_per_pod else 2
+
+    @property
+    def bottlenecks(self) -> list[tuple[int, int]]:
+        """Endpoints inside and links out, of the fullest leaf and pod, where traffic leaves them."""
+        levels = [
+            (self.fullest_leaf_endpoints, self.counted_up),
+            (self.endpoints_on_first(self.leaves_per_pod), self.counted_pod_uplinks),
+        ]
+        return levels[: self.max_hops // 2]
+
+    @property
+    def efficiency(self) -> float:
+        shares = (links * self.link_gbyte_s / (inside * self.endpoint_gbyte_s) for inside, links in self.bottlenecks)
+        return min([1.0, *shares])
+
+    @property
+    def all_to_all_gbyte_s(self) -> float:
+        return min([self.endpoint_gbyte_s, *(self.uniform_rate_gbyte_s(*level) for level in self.bottlenecks)])
+
+    @property
+    def bisection_is(self) -> Certainty:
+        """Exact where a cut between whole leaves or pods meets the floor."""
+        if self.tier_count == 1:
+            halves = self.endpoints % 2 == 0
+        else:
+            halves = self.is_full and self.is_even and self.leaves % (2 * (self.leaves_per_pod or 1)) == 0
+        return "exact" if halves else "at least"
+
+    @property
+    def resolved(self) -> dict[str, int | str]:
+        values: dict[str, int | str] = {"leaves": self.leaves, "up": self.up_ports, "tiers": self.tier_count}
+        if self.tier_count > 1:
+            values["spine_radix"] = self.spine_radix
+        if self.tier_count == 2:
+            values["spines"] = self.spines
+        if self.tier_count == 3:
+            values |= {"leaves_per_pod": self.leaves_per_pod, "spine_up": self.spine_up, "cores": self.cores}
+        return values

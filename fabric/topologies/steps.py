@@ -1,0 +1,60 @@
+"""The steps of "How is this computed?" that are the same in every family."""
+
+from fabric.model.findings import Step
+from fabric.model.sizing import Sizing
+from fabric.model.units import Unit, bandwidth, count, ratio
+
+
+def times_planes(sizing: Sizing) -> str:
+    planes = sizing.topology.planes
+    return f" × {planes} planes" if planes > 1 else ""
+
+
+def endpoint_steps(sizing: Sizing, unit: Unit) -> list[Step]:
+    attachment = sizing.attachment
+    room = attachment.nodes_on(sizing.leaves)
+    return [
+        Step(
+            "Nodes",
+            "(leaves ÷ rails) × ⌊down × breakout ÷ (ports per node ÷ rails)⌋",
+            f"({sizing.leaves:,} ÷ {attachment.rails}) × ⌊{attachment.down} × {attachment.split} ÷ "
+            f"({attachment.ports_per_node} ÷ {attachment.rails})⌋ = {count(room, 'node')}",
+            "" if sizing.is_full else f"That many fit; {sizing.node_count:,} are installed.",
+        ),
+        Step(
+            "Endpoints",
+            "N = nodes × ports per node, each at e = link speed c ÷ breakout",
+            f"{sizing.node_count:,} × {attachment.ports_per_node} = {count(sizing.endpoints, 'endpoint')} at "
+            f"{bandwidth(sizing.link_gbyte_s, unit)} ÷ {attachment.split} = "
+            f"{bandwidth(sizing.endpoint_gbyte_s, unit)}",
+            "Per plane. Every bandwidth is per direction, at the wire's rate.",
+        ),
+    ]
+
+
+def oversubscription_step(sizing: Sizing) -> Step:
+    worked = f"{sizing.down_ports} ÷ {sizing.up_ports}" if sizing.up_ports else "no uplinks"
+    return Step("Oversubscription", "down ÷ up, at the leaf", f"{worked} = {ratio(sizing.oversubscription)}")
+
+
+def per_node_step(sizing: Sizing, unit: Unit) -> Step:
+    return Step(
+        "Per-node bandwidth",
+        "bisection ÷ (nodes ÷ 2)",
+        f"{bandwidth(sizing.bisection_gbyte_s, unit)} ÷ ({sizing.node_count:,} ÷ 2) = "
+        f"{bandwidth(sizing.per_node_gbyte_s, unit)}",
+    )
+
+
+def odd_endpoints_remark(sizing: Sizing) -> str:
+    if sizing.endpoints % 2 == 0:
+        return ""
+    return " With an odd number of endpoints, the smaller half lacks half an endpoint's share of it."
+
+
+def uniform_term(sizing: Sizing, endpoints_inside: int, links_out: int, unit: Unit) -> str:
+    """`Sizing.uniform_rate_gbyte_s` with its numbers in it."""
+    return (
+        f"{sizing.endpoints - 1:,} × {links_out:,} × {bandwidth(sizing.link_gbyte_s, unit)} ÷ "
+        f"({endpoints_inside:,} × {sizing.endpoints - endpoints_inside:,})"
+    )
