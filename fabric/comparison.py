@@ -1,0 +1,170 @@
+"""Designs side by side against a baseline. A new figure is one line in FIGURES."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from math import isclose
+from typing import Literal
+
+from fabric.model.sizing import Sizing
+from fabric.model.topology import FIELDS, field_title
+from fabric.model.units import Unit, bandwidth, count, listed, number, percent, plural, ratio
+from fabric.study import Study
+from fabric.topologies import FAMILIES
+
+Kind = Literal["count", "bandwidth", "share", "ratio", "verdict"]
+Trend = Literal["same", "differs", "better", "worse"]
+
+
+@dataclass(frozen=True)
+class Figure:
+    """`good` is 1 where more is better, -1 where less is, and 0 where it depends."""
+
+    label: str
+    kind: Kind
+    value: Callable[[Study], float]
+    good: int = 0
+    follows_bisection: bool = False
+    charted: bool = False
+
+    def text(self, study: Study, unit: Unit) -> str:
+        value = self.value(study)
+        mark = certainty_mark(study.sizing) if self.follows_bisection else ""
+        match self.kind:
+            case "bandwidth":
+                return mark + bandwidth(value, unit)
+            case "share":
+                return mark + percent(value)
+            case "ratio":
+                return ratio(value)
+            case "verdict":
+                return "yes" if value else "no"
+        return number(value)
+
+
+FIGURES = (
+    Figure("Nodes", "count", lambda s: s.result.node_count, 1, charted=True),
+    Figure("Per-node bandwidth", "bandwidth", lambda s: s.result.per_node_gbyte_s, 1, True, charted=True),
+    Figure("Bisection", "bandwidth", lambda s: s.result.bisection_gbyte_s, 1, True, charted=True),
+    Figure("Oversubscription", "ratio", lambda s: s.result.oversubscription, -1),
+    Figure("Efficiency", "share", lambda s: s.result.efficiency, 1, True),
+    Figure("All-to-all per endpoint", "bandwidth", lambda s: s.result.all_to_all_gbyte_s, 1),
+    Figure("Fit for all-to-all", "verdict", lambda s: s.result.all_to_all_ok, 1),
+    Figure("Switches", "count", lambda s: s.result.switch_count, -1, charted=True),
+    Figure("Leaf switches", "count", lambda s: s.result.leaf_count),
+    Figure("Spine switches", "count", lambda s: s.result.spine_count),
+    Figure("Core switches", "count", lambda s: s.result.core_count),
+    Figure("Endpoints", "count", lambda s: s.result.endpoint_count),
+    Figure("Links between switches", "count", lambda s: s.result.switch_link_count),
+    Figure("Most hops", "count", lambda s: s.result.max_hops, -1),
+)
+
+_ALWAYS_SHOWN_INPUTS = ("radix", "link_gbit_s", "down", "up", "leaves")
+_SHARE_WORDS = {
+    1 / 8: "an eighth of",
+    1 / 4: "a quarter of",
+    1 / 3: "a third of",
+    1 / 2: "half",
+    2 / 3: "two thirds of",
+    3 / 4: "three quarters of",
+    1: "the same",
+    2: "twice",
+}
+
+
+@dataclass(frozen=True)
+class Cell:
+    text: str
+    change: str = ""
+    trend: Trend = "same"
+
+
+@dataclass(frozen=True)
+class Line:
+    label: str
+    cells: list[Cell]
+
+
+def certainty_mark(sizing: Sizing) -> str:
+    """The sign before a figure that is a floor or an estimate."""
+    return {"exact": "", "at least": "≥ ", "estimate": "≈ "}[sizing.bisection_is]
+
+
+def figure_lines(studies: Sequence[Study], baseline: Study, unit: Unit) -> list[Line]:
+    """A line for each figure, but for counts that are 0 everywhere."""
+    return [
+        Line(figure.label, [_figure_cell(figure, study, baseline, unit) for study in studies])
+        for figure in FIGURES
+        if figure.kind != "count" or any(map(figure.value, studies))
+    ]
+
+
+def _figure_cell(figure: Figure, study: Study, baseline: Study, unit: Unit) -> Cell:
+    value, base, text = figure.value(study), figure.value(baseline), figure.text(study, unit)
+    if isclose(value, base):
+        return Cell(text)
+    trend: Trend = "differs" if not figure.good else "better" if (value - base) * figure.good > 0 else "worse"
+    sign = "+" if value > base else "−"
+    if figure.kind == "verdict":
+        return Cell(text, trend=trend)
+    if figure.kind == "count":
+        return Cell(text, sign + number(abs(value - base)), trend)
+    if figure.kind == "share":
+        return Cell(text, f"{sign}{percent(abs(value - base)).removesuffix('%')} points", trend)
+    return Cell(text, sign + percent(abs(value / base - 1)) if base else "", trend)
+
+
+def input_lines(studies: Sequence[Study], baseline: Study) -> list[Line]:
+    """The main inputs, and any that some design sets. Auto shows as the value it took."""
+    lines = []
+    for field in dict.fromkeys(("family", *_ALWAYS_SHOWN_INPUTS, *FIELDS)):
+        is_set = any(getattr(study.design, field) != FIELDS[field].default for study in studies)
+        texts = [_input_text(study, field) for study in studies]
+        if (is_set or field in _ALWAYS_SHOWN_INPUTS) and set(texts) != {"–"}:
+            base = _input_text(baseline, field)
+            cells = [Cell(text, trend="same" if text == base else "differs") for text in texts]
+            lines.append(Line(field_title(field), cells))
+    return lines
+
+
+def _input_text(study: Study, field: str) -> str:
+    value = study.sizing.inputs.get(field, "–")
+    if isinstance(value, str):
+        return FAMILIES[value].title if field == "family" else value
+    return f"{value:,g} Gbit/s" if field == "link_gbit_s" else f"{value:,}"
+
+
+def switch_summary(sizing: Sizing) -> str:
+    """`16 leaves and 9 spines`, over all planes."""
+    tiers = {"leaf": sizing.leaf_count, "spine": sizing.spine_count, "core": sizing.core_count}
+    return listed([count(total, noun) for noun, total in tiers.items() if total])
+
+
+def headline(sizing: Sizing, unit: Unit) -> str:
+    each = "" if sizing.node_count == 1 else " each"
+    return (
+        f"{count(sizing.node_count, 'node')} at {certainty_mark(sizing)}{bandwidth(sizing.per_node_gbyte_s, unit)}"
+        f"{each}, on {switch_summary(sizing)}"
+    )
+
+
+def sentence(study: Study, baseline: Study, unit: Unit) -> str:
+    """What a design trades against the baseline, in plain words."""
+    if study is baseline:
+        return f"The baseline: {headline(study.sizing, unit)}."
+    ours, base = study.result, baseline.result
+    share = ours.per_node_gbyte_s / base.per_node_gbyte_s
+    words = next((words for value, words in _SHARE_WORDS.items() if isclose(share, value)), "")
+    words = words or (f"{number(share)} times" if share > 1.005 else f"{percent(share)} of")
+    text = (
+        f"{_more(ours.node_count - base.node_count, 'node')} at {words} {'' if words == 'the same' else 'the '}"
+        f"bandwidth each, with {_more(ours.switch_count - base.switch_count, 'switch')}."
+    )
+    if ours.all_to_all_ok != base.all_to_all_ok:
+        text += " Fit for all-to-all." if ours.all_to_all_ok else " Not fit for all-to-all."
+    return text[0].upper() + text[1:]
+
+
+def _more(difference: int, noun: str) -> str:
+    if not difference:
+        return f"as many {plural(noun)}"
+    return count(abs(difference), f"{'more' if difference > 0 else 'fewer'} {noun}")

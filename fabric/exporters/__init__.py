@@ -1,0 +1,37 @@
+"""The formats of `export`. Each turns a workspace into a file's bytes."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from fabric.exporters.links_csv import write_links_csv
+from fabric.storage.design_csv import write_design_csv
+from fabric.storage.workspace_json import write_workspace_json
+from fabric.study import Study
+from fabric.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class Exporter:
+    """`one_design` formats cover the first design only."""
+
+    summary: str
+    file_suffix: str
+    mime: str
+    write: Callable[[Workspace], str]
+    one_design: bool = False
+
+    def file_bytes(self, workspace: Workspace) -> bytes:
+        """Excel reads a CSV as UTF-8 only after a byte-order mark; plain ASCII needs none."""
+        text = self.write(workspace)
+        return text.encode("utf-8-sig" if self.mime == "text/csv" and not text.isascii() else "utf-8")
+
+
+def _links(workspace: Workspace) -> str:
+    return write_links_csv(Study(workspace.designs[0]).wiring)
+
+
+EXPORTERS = {
+    "designs": Exporter("inputs and figures, one design a row", ".csv", "text/csv", write_design_csv),
+    "links": Exporter("every link, port to port", "-links.csv", "text/csv", _links, one_design=True),
+    "workspace": Exporter("designs and settings", ".json", "application/json", write_workspace_json),
+}

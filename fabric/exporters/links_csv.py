@@ -1,0 +1,20 @@
+"""The links CSV: one row per link."""
+
+import csv
+import io
+
+import numpy as np
+
+from fabric.model.numbers import plain_number
+from fabric.model.wiring import Wiring, link_columns
+
+
+def write_links_csv(wiring: Wiring) -> str:
+    columns = link_columns(wiring)
+    speeds, which = np.unique(wiring.speed_gbit_s, return_inverse=True)
+    columns["speed_gbit_s"] = np.array([str(plain_number(speed)) for speed in speeds.tolist()], dtype=object)[which]
+    out = io.StringIO()
+    writer = csv.writer(out, lineterminator="\n")
+    writer.writerow(columns)
+    writer.writerows(zip(*(column.tolist() for column in columns.values()), strict=True))
+    return out.getvalue()

@@ -1,0 +1,69 @@
+"""Files to bytes, and bytes to text in the encodings that editors and spreadsheets save."""
+
+import codecs
+from pathlib import Path
+from typing import BinaryIO
+
+from fabric.model.errors import FileError, quote
+from fabric.model.limits import MAX_FILE_MBYTE
+
+_MOST_BYTES = MAX_FILE_MBYTE * 2**20
+
+# UTF-32 first: its little-endian mark starts with that of UTF-16.
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+    (codecs.BOM_UTF8, "utf-8-sig"),
+)
+_WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+
+
+def read_stream(stream: BinaryIO) -> bytes:
+    """At most one byte past the limit, which is enough for `decode` to refuse."""
+    return stream.read(_MOST_BYTES + 1)
+
+
+def read_path(path: Path) -> bytes:
+    try:
+        with path.open("rb") as stream:
+            return read_stream(stream)
+    except OSError as error:
+        raise FileError(f"Cannot read {quote(path, 300)}: {error.strerror}. Check the path.") from None
+
+
+def write_path(path: Path, data: bytes) -> None:
+    try:
+        path.write_bytes(data)
+    except OSError as error:
+        raise FileError(f"Cannot write {quote(path, 300)}: {error.strerror}. Choose another path.") from None
+
+
+def decode(data: bytes) -> str:
+    if len(data) > _MOST_BYTES:
+        raise FileError(f"The file is larger than {MAX_FILE_MBYTE} MB, the most that is read. Split it.")
+    if data.startswith(_WORKBOOK_STARTS):
+        raise FileError("This is a workbook or an archive, not text. Save the sheet as CSV and load that.")
+    for encoding in _likely_encodings(data):
+        try:
+            text = data.decode(encoding)
+        except UnicodeDecodeError:
+            continue
+        # Old DOS tools end a file with Ctrl-Z.
+        text = text.lstrip("\ufeff").rstrip("\x1a\x00")
+        if not text.strip():
+            raise FileError("The file is empty. It needs a header, such as name,radix,leaves, and a design.")
+        if "\x00" not in text:
+            return text
+    raise FileError("The file is not text in UTF-8, UTF-16 or Windows-1252. Save it as CSV UTF-8.")
+
+
+def _likely_encodings(data: bytes) -> tuple[str, ...]:
+    for mark, encoding in _MARKS:
+        if data.startswith(mark):
+            return (encoding,)
+    start = data[:400]
+    if start.count(0) > len(start) // 4:
+        return ("utf-16-le" if start[1::2].count(0) > start[::2].count(0) else "utf-16-be",)
+    return ("utf-8", "cp1252")

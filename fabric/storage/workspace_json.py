@@ -1,0 +1,119 @@
+"""The workspace JSON, and the list that `evaluate --json` prints."""
+
+import json
+from typing import Any
+
+from fabric.design import INPUT_NAMES, Design, chosen_inputs
+from fabric.model.errors import FabricError, FileError, quote
+from fabric.model.field_names import field_named
+from fabric.model.field_values import parse_threshold
+from fabric.model.limits import MAX_DESIGNS_PER_FILE
+from fabric.model.sizing import DEFAULT_THRESHOLD
+from fabric.model.units import UNITS
+from fabric.study import RESULT_NAMES, Study
+from fabric.workspace import Workspace
+
+FORMAT = "fabric-planner-workspace"
+VERSION = 1
+
+_KEYS = ("format", "version", "current", "pinned", "baseline", "all_to_all_threshold", "unit")
+
+
+def write_workspace_json(workspace: Workspace) -> str:
+    return json.dumps(workspace_document(workspace), indent=2, ensure_ascii=False) + "\n"
+
+
+def workspace_document(workspace: Workspace) -> dict[str, Any]:
+    return {
+        "format": FORMAT,
+        "version": VERSION,
+        "current": chosen_inputs(workspace.current),
+        "pinned": [chosen_inputs(design) for design in workspace.pinned],
+        "baseline": workspace.baseline,
+        "all_to_all_threshold": workspace.threshold,
+        "unit": workspace.unit,
+    }
+
+
+def read_json(text: str, settings: Workspace) -> Workspace:
+    """A workspace, a list of designs or one design."""
+    try:
+        document = json.loads(text, object_pairs_hook=_without_repeats)
+    except json.JSONDecodeError as error:
+        raise FileError(
+            f"Line {error.lineno}, column {error.colno}: this is not valid JSON ({error.msg}). "
+            "Mend it there, or save the file again."
+        ) from None
+    except FileError:
+        raise
+    except (RecursionError, ValueError):
+        raise FileError("This JSON is nested too deeply or holds an absurd number. Save the file again.") from None
+    if isinstance(document, dict) and document.keys() & {"format", "version", "pinned", "current"}:
+        return _workspace(document)
+    entries = document if isinstance(document, list) else [document]
+    designs = _designs(entries, "Design")
+    if not designs:
+        raise FileError("The list holds no design. Add one, with fields such as radix and leaves.")
+    threshold = parse_threshold(entries[0].get("all_to_all_threshold", settings.threshold))
+    return Workspace(designs[0], designs, threshold=threshold, unit=settings.unit)
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    values: dict[str, Any] = {}
+    for key, value in pairs:
+        if key in values:
+            raise FileError(f"The key {quote(key)} stands twice in one object. Remove one of the two.")
+        values[key] = value
+    return values
+
+
+def _workspace(document: dict[str, Any]) -> Workspace:
+    version = document.get("version")
+    if document.get("format") != FORMAT or type(version) is not int or version < 1:
+        raise FileError(f"This is not a workspace: it needs format {FORMAT} and a version. Save it from the app.")
+    if version > VERSION:
+        raise FileError(
+            f"This workspace has format version {version}, and this release reads up to {VERSION}. "
+            "Update Fabric Planner to open it."
+        )
+    if unknown := [key for key in document if key not in _KEYS]:
+        raise FileError(f"{quote(unknown[0])} is not part of a workspace. Its keys are {', '.join(_KEYS)}.")
+    pinned = _designs(document.get("pinned", []), "Pinned design")
+    baseline, unit = document.get("baseline", 0), document.get("unit", UNITS[0])
+    if type(baseline) is not int or not 0 <= baseline < max(1, len(pinned)):
+        raise FileError(f"baseline cannot be {quote(baseline)}. Give a pinned design's place, counting from 0.")
+    if unit not in UNITS:
+        raise FileError(f"unit cannot be {quote(unit)}. Choose from: {', '.join(UNITS)}.")
+    return Workspace(
+        current=_design(document.get("current", {}), "The current design", must_wire=False),
+        pinned=pinned,
+        baseline=baseline,
+        threshold=parse_threshold(document.get("all_to_all_threshold", DEFAULT_THRESHOLD)),
+        unit=unit,
+    )
+
+
+def _designs(entries: object, noun: str) -> tuple[Design, ...]:
+    if not isinstance(entries, list):
+        raise FileError(f"{noun}s must be a list, not {quote(entries)}. Put them in square brackets.")
+    if len(entries) > MAX_DESIGNS_PER_FILE:
+        raise FileError(f"A file holds at most {MAX_DESIGNS_PER_FILE:,} designs. Split it.")
+    return tuple(_design(entry, f"{noun} {number}") for number, entry in enumerate(entries, start=1))
+
+
+def _design(entry: object, place: str, must_wire: bool = True) -> Design:
+    if not isinstance(entry, dict):
+        raise FileError(f"{place} must be an object of fields such as radix and leaves, not {quote(entry)}.")
+    fields = {
+        key if key in INPUT_NAMES else field_named(key) or key: value
+        for key, value in entry.items()
+        if key not in RESULT_NAMES
+    }
+    remarks = {key: fields.pop(key) for key in ("note", "comment", "source") if key in fields}
+    try:
+        design = Design(**fields)
+        if remarks:
+            design = design.replace(notes=dict(design.notes) | remarks)
+        return Study(design).design if must_wire else design
+    except FabricError as error:
+        raise FileError(f"{place}: {error}") from None

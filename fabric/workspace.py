@@ -1,0 +1,73 @@
+"""Everything a user has open. Immutable, so that a failed change loses nothing."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from itertools import count
+
+from fabric.design import Design
+from fabric.model.errors import FabricError, quote
+from fabric.model.limits import MAX_NAME_CHARACTERS, MAX_PINNED
+from fabric.model.sizing import DEFAULT_THRESHOLD
+from fabric.model.units import Unit
+
+
+@dataclass(frozen=True)
+class Workspace:
+    """`baseline` is a place in `pinned`. The current design may be one that cannot be wired."""
+
+    current: Design = field(default_factory=Design)
+    pinned: tuple[Design, ...] = ()
+    baseline: int = 0
+    threshold: float = DEFAULT_THRESHOLD
+    unit: Unit = "GB/s"
+
+    @property
+    def designs(self) -> tuple[Design, ...]:
+        """What commands work on: the pinned designs, or else the current one."""
+        return self.pinned or (self.current,)
+
+    def place_of(self, name: str) -> int:
+        for place, design in enumerate(self.pinned):
+            if design.name == name:
+                return place
+        raise FabricError(f"No pinned design is named {quote(name)} any more.")
+
+    def opened(self, design: Design) -> "Workspace":
+        return replace(self, current=design)
+
+    def with_pin(self, design: Design, place: int | None = None) -> "Workspace":
+        if len(self.pinned) >= MAX_PINNED:
+            raise FabricError(
+                f"At most {MAX_PINNED} designs can be pinned. Remove some, or compare more with "
+                "the command fabric-planner evaluate."
+            )
+        place = len(self.pinned) if place is None else min(place, len(self.pinned))
+        design = _named_apart(design, self.pinned)
+        baseline = self.baseline + 1 if self.pinned and place <= self.baseline else self.baseline
+        return replace(self, pinned=(*self.pinned[:place], design, *self.pinned[place:]), baseline=baseline)
+
+    def without_pin(self, place: int) -> "Workspace":
+        baseline = 0 if place == self.baseline else self.baseline - (place < self.baseline)
+        return replace(self, pinned=self.pinned[:place] + self.pinned[place + 1 :], baseline=baseline)
+
+    def renamed(self, place: int, name: str) -> "Workspace":
+        before, after = self.pinned[:place], self.pinned[place + 1 :]
+        design = _named_apart(self.pinned[place].replace(name=name), before + after)
+        return replace(self, pinned=(*before, design, *after))
+
+    def merged(self, other: "Workspace") -> "Workspace":
+        """`other`, but with the designs pinned here kept in front of its own."""
+        merged = replace(other, pinned=self.pinned, baseline=self.baseline)
+        for design in other.pinned:
+            if design not in self.pinned:
+                merged = merged.with_pin(design)
+        return merged if self.pinned else replace(merged, baseline=other.baseline)
+
+
+def _named_apart(design: Design, others: Iterable[Design]) -> Design:
+    """Names tell designs apart in tables and charts, so a taken one gets a number."""
+    taken = {other.name for other in others}
+    if design.name not in taken:
+        return design
+    stem = design.name[: MAX_NAME_CHARACTERS - len(f" ({MAX_PINNED + 1})")]
+    return design.replace(name=next(name for n in count(2) if (name := f"{stem} ({n})") not in taken))
