@@ -1,0 +1,53 @@
+"""The functions of the public API."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from fabric.design import Design
+from fabric.exporters import EXPORTERS
+from fabric.model.errors import FabricError, quote
+from fabric.model.field_values import parse_threshold
+from fabric.model.sizing import DEFAULT_THRESHOLD
+from fabric.model.wiring import Wiring
+from fabric.storage import read_file
+from fabric.storage.text import read_path, write_path
+from fabric.study import Result, Study
+from fabric.workspace import Workspace
+
+
+def evaluate(design: Design | None = None, /, *, threshold: float = DEFAULT_THRESHOLD, **fields: Any) -> Result:
+    """Size and rate a design. Fields given by name make one, or change the one given.
+
+    `threshold` is the share of line rate from which a design is fit for all-to-all.
+    """
+    return Study(_design(design, fields), parse_threshold(threshold)).result
+
+
+def wire(design: Design | None = None, /, **fields: Any) -> Wiring:
+    """Wire a design port to port. It takes a design as `evaluate` does."""
+    return Study(_design(design, fields)).wiring
+
+
+def read_designs(path: str | os.PathLike[str]) -> list[Design]:
+    """The designs of a design CSV or a saved JSON."""
+    return list(read_file(read_path(Path(path))).designs)
+
+
+def write_designs(
+    designs: Iterable[Design], path: str | os.PathLike[str], *, threshold: float = DEFAULT_THRESHOLD
+) -> None:
+    """Write a design CSV, with each design's figures."""
+    workspace = Workspace(pinned=tuple(designs), threshold=parse_threshold(threshold))
+    if not workspace.pinned:
+        raise FabricError("There is no design to write. Give at least one.")
+    write_path(Path(path), EXPORTERS["designs"].file_bytes(workspace))
+
+
+def _design(design: Design | None, fields: dict[str, Any]) -> Design:
+    if design is None:
+        return Design(**fields)
+    if not isinstance(design, Design):
+        raise FabricError(f"{quote(design)} is not a Design. Give one, or its fields by name, as in radix=64.")
+    return design.replace(**fields) if fields else design

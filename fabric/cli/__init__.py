@@ -1,0 +1,36 @@
+"""The `fabric-planner` command. Bad input exits 2 with one message and no other output."""
+
+import os
+import sys
+from collections.abc import Sequence
+from importlib.metadata import version
+
+from fabric.cli import evaluate, export, serve
+from fabric.cli.arguments import Parser
+from fabric.model.errors import FabricError
+
+_COMMANDS = (evaluate.add_command, export.add_command)
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    parser = Parser(
+        prog="fabric-planner",
+        description="Plan the network of a GPU or HPC cluster. With no command, start the app.",
+    )
+    parser.add_argument("--version", action="version", version=f"%(prog)s {version('fabric-planner')}")
+    serve.add_options(parser)
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
+    for add_command in _COMMANDS:
+        add_command(commands.add_parser)
+    try:
+        options = parser.parse_args(arguments)
+        options.run(options)
+    except FabricError as error:
+        print(f"fabric-planner: {error}", file=sys.stderr)
+        return 2
+    except BrokenPipeError:
+        # The reader, such as head, has all it wants; keep Python's last flush quiet too.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except KeyboardInterrupt:
+        return 130
+    return 0

@@ -1,0 +1,99 @@
+"""What the commands share: the parser, the design flags, and output."""
+
+import argparse
+import sys
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, NoReturn
+
+from fabric.design import Design
+from fabric.model.errors import DesignError, FabricError, FileError, quote
+from fabric.model.field_names import near_miss
+from fabric.model.field_values import parse_threshold
+from fabric.model.topology import FIELDS, field_choices
+from fabric.storage import read_file
+from fabric.storage.text import read_path, read_stream, write_path
+from fabric.study import Study
+from fabric.workspace import Workspace
+
+AddParser = Callable[..., argparse.ArgumentParser]
+
+
+class Parser(argparse.ArgumentParser):
+    def __init__(self, **settings: Any) -> None:
+        # An abbreviation that works today would break when a flag is added.
+        super().__init__(allow_abbrev=False, **settings)
+
+    def error(self, message: str) -> NoReturn:
+        if message.startswith("unrecognized arguments: --") and (meant := near_miss(message.split()[2].split("=")[0])):
+            raise FabricError(f"{message}. Did you mean {_flag(meant)}?")
+        raise FabricError(f"{message}. See {self.prog} --help.")
+
+
+def _flag(field: str) -> str:
+    return "--" + field.replace("_", "-")
+
+
+def add_design_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "designs", nargs="?", metavar="DESIGNS", help="a design CSV or a saved JSON; - for standard input"
+    )
+    parser.add_argument("--name", help="the design to take from the file, or the name of one made from flags")
+    parser.add_argument("--threshold", help="share of line rate from which a design is fit for all-to-all (0.7)")
+    parser.add_argument("-o", "--output", metavar="PATH", help="write here instead of to standard output")
+    group = parser.add_argument_group("design fields", "They make a design, or change every design of the file.")
+    for field, declared in FIELDS.items():
+        default = "" if declared.default is None else f" Default: {Design().as_dict()[field]}."
+        metavar = "|".join(field_choices(field)) or "N"
+        group.add_argument(_flag(field), metavar=metavar, help=f"{declared.description}{default}")
+
+
+def load_workspace(options: argparse.Namespace) -> Workspace:
+    """The designs that the arguments name, each of which can be wired."""
+    flags = {field: getattr(options, field) for field in FIELDS if getattr(options, field) is not None}
+    if options.designs is None:
+        workspace = Workspace(Study(Design(name=options.name, **flags)).design)
+    else:
+        workspace = _read(options.designs)
+        if options.name is not None:
+            design = _named(workspace, options.name)
+            workspace = replace(workspace, current=design, pinned=(design,), baseline=0)
+        designs = tuple(_changed(design, flags) for design in workspace.designs)
+        workspace = replace(workspace, pinned=designs) if workspace.pinned else workspace.opened(designs[0])
+    if options.threshold is not None:
+        workspace = replace(workspace, threshold=parse_threshold(options.threshold))
+    return workspace
+
+
+def _read(path: str) -> Workspace:
+    data = read_stream(sys.stdin.buffer) if path == "-" else read_path(Path(path))
+    try:
+        return read_file(data)
+    except FabricError as error:
+        raise FileError(f"{'standard input' if path == '-' else path}: {error}") from None
+
+
+def _named(workspace: Workspace, name: str) -> Design:
+    matches = [design for design in workspace.designs if design.name == name.strip()]
+    if len(matches) > 1:
+        raise FabricError(f"{len(matches)} designs are named {quote(name)}. Give them different names.")
+    if not matches:
+        names = ", ".join(quote(design.name) for design in workspace.designs[:10])
+        raise FabricError(f"No design is named {quote(name)}. The file's first designs are {names}.")
+    return matches[0]
+
+
+def _changed(design: Design, flags: dict[str, str]) -> Design:
+    try:
+        return Study(design.replace(**flags) if flags else design).design
+    except DesignError as error:
+        raise FabricError(f"Design {quote(design.name)}: {error}") from None
+
+
+def emit(data: bytes, options: argparse.Namespace) -> None:
+    if options.output in (None, "-"):
+        sys.stdout.buffer.write(data)
+        sys.stdout.buffer.flush()
+    else:
+        write_path(Path(options.output), data)

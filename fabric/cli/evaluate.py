@@ -1,0 +1,46 @@
+"""`evaluate`: size and rate each design."""
+
+import argparse
+import json
+
+from fabric.cli.arguments import AddParser, add_design_arguments, emit, load_workspace
+from fabric.comparison import figure_lines, input_lines
+from fabric.model.errors import quote
+from fabric.model.units import Unit
+from fabric.study import Study
+
+_DESIGNS_PER_TABLE = 4
+
+
+def add_command(add_parser: AddParser) -> None:
+    parser = add_parser("evaluate", help="size and rate each design", description="Size and rate each design.")
+    parser.add_argument("--json", action="store_true", help="print a JSON list instead of a table")
+    add_design_arguments(parser)
+    parser.set_defaults(run=run)
+
+
+def run(options: argparse.Namespace) -> None:
+    workspace = load_workspace(options)
+    studies = [Study(design, workspace.threshold) for design in workspace.designs]
+    if options.json:
+        text = json.dumps([study.result.as_dict() for study in studies], indent=2)
+    else:
+        starts = range(0, len(studies), _DESIGNS_PER_TABLE)
+        text = "\n\n".join(_table(studies[start : start + _DESIGNS_PER_TABLE], workspace.unit) for start in starts)
+    emit(f"{text}\n".encode(), options)
+
+
+def _table(studies: list[Study], unit: Unit) -> str:
+    names = [quote(study.design.name)[1:-1] for study in studies]
+    rows = [["", *names]]
+    for lines in (figure_lines(studies, studies[0], unit), input_lines(studies, studies[0])):
+        rows += [[line.label, *(cell.text for cell in line.cells)] for line in lines] + [[""] * len(rows[0])]
+    rows.insert(-1, ["Bisection is", *(study.result.bisection_is for study in studies)])
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    table = ["  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]).rstrip() for row in rows]
+    remarks = [
+        f"{finding.level.capitalize()} ({name}): {finding}"
+        for name, study in zip(names, studies, strict=True)
+        for finding in study.findings
+    ]
+    return "\n".join(table + remarks).rstrip()
