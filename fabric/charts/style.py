@@ -1,0 +1,61 @@
+"""One look for every chart. Colours read on light and dark; text takes the theme's colour."""
+
+import html
+import textwrap
+from typing import Any, TypeAlias
+
+import plotly.graph_objects as go
+
+Chart: TypeAlias = go.Figure
+Spec = dict[str, Any]
+
+BLUE = "#1f8fb0"
+ORANGE = "#e07b12"
+PINK = "#d6457f"
+GREY = "#7d8896"
+FAINT = "rgba(125,136,150,0.30)"
+# White text is legible on all of it.
+SCALE = [[0, "#5f7f92"], [0.5, "#15688a"], [1, "#25307a"]]
+
+TEXT_PX = 15
+HEIGHT_PX = 330
+
+
+def chart(traces: list[Spec], **layout: Any) -> Chart:
+    base = {
+        "height": HEIGHT_PX,
+        "margin": {"l": 8, "r": 8, "t": 8, "b": 8},
+        "font": {"size": TEXT_PX},
+        "showlegend": False,
+        "dragmode": False,
+        "hovermode": "closest",
+        "hoverlabel": {"font": {"size": TEXT_PX}},
+        # The default template is large, and would be copied, sent and parsed on every slider move.
+        "template": {"layout": {"separators": ".,"}},
+    }
+    return go.Figure(traces, base | layout)
+
+
+def axis(title: str, **settings: Any) -> Spec:
+    font = {"size": TEXT_PX}
+    base = {"title": {"text": title, "font": font, "standoff": 8}, "tickfont": font, "showgrid": False}
+    return base | {"fixedrange": True, "automargin": True, "zeroline": False, "showline": True} | settings
+
+
+def hidden_axis(low: float, high: float) -> Spec:
+    return {"visible": False, "range": [low, high], "fixedrange": True}
+
+
+def label(x: float, y: float, text: str, **settings: Any) -> Spec:
+    return {"x": x, "y": y, "text": text, "showarrow": False, "font": {"size": TEXT_PX}} | settings
+
+
+def dashed_vertical(x: float) -> Spec:
+    line = {"color": GREY, "dash": "dash", "width": 2}
+    return {"type": "line", "x0": x, "x1": x, "y0": 0, "y1": 1, "yref": "paper", "line": line}
+
+
+def literal(text: str, width_characters: int = 24) -> str:
+    """A user's text, wrapped, that Plotly shows as typed and not as markup."""
+    lines = textwrap.wrap(text, width_characters, max_lines=2, placeholder="…")
+    return "<br>".join(html.escape(line, quote=False).replace("$", "&#36;") for line in lines)

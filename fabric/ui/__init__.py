@@ -1,0 +1,1 @@
+"""Widgets and session state. Nothing outside this package and the pages imports Streamlit."""

@@ -1,0 +1,99 @@
+"""The top of a design page: the answer, the figures, the verdict and the warnings."""
+
+import html
+import time
+
+import streamlit as st
+
+from fabric import topologies
+from fabric.comparison import certainty_mark, headline
+from fabric.model.errors import Changes, DesignError, describe_changes
+from fabric.model.units import Unit, bandwidth, count, percent, ratio
+from fabric.study import Study
+from fabric.ui import state, text
+
+# Sent at once, the rest of the page would share the answer's frame and hold it up behind the charts.
+_PAINT_PAUSE_S = 0.06
+
+
+def show_answer() -> Study | None:
+    """The current design's study; None, with the way out shown, if it cannot be wired."""
+    with st.container(gap="xsmall"):
+        return _answer()
+
+
+def _answer() -> Study | None:
+    workspace = state.workspace()
+    try:
+        study = Study(workspace.current, workspace.threshold)
+    except DesignError as error:
+        st.title("This design cannot be wired", anchor=False)
+        st.error(text.message(str(error)))
+        if error.fix:
+            _fix_button(error.fix, "nearest", primary=True)
+        return None
+    st.title(headline(study.sizing, workspace.unit), anchor=False)
+    _metrics(study, workspace.unit)
+    time.sleep(_PAINT_PAUSE_S)
+    _verdict(study, workspace.unit)
+    _findings(study)
+    return study
+
+
+def _metrics(study: Study, unit: Unit) -> None:
+    sizing, mark = study.sizing, certainty_mark(study.sizing)
+    metrics = (
+        ("Nodes", f"{sizing.node_count:,}", count(sizing.endpoint_count, "endpoint")),
+        ("Bisection", mark + bandwidth(sizing.bisection_gbyte_s, unit), f"{sizing.bisection_is}, one way"),
+        (
+            "Oversubscription",
+            ratio(sizing.oversubscription),
+            f"{sizing.down_ports} down, {sizing.up_ports} up",
+        ),
+        ("Per-node bandwidth", mark + bandwidth(sizing.per_node_gbyte_s, unit), "across the bisection"),
+        ("Efficiency", mark + percent(sizing.efficiency), "of full bisection"),
+        ("Switches", f"{sizing.switch_count:,}", f"in {count(sizing.tier_count, 'tier')}"),
+    )
+    row = st.container(horizontal=True, gap="xsmall", key="metrics")
+    for label, value, remark in metrics:
+        row.metric(label, value, delta_description=remark, border=True, width="content")
+
+
+def _verdict(study: Study, unit: Unit) -> None:
+    sizing, fit = study.sizing, study.result.all_to_all_ok
+    (st.success if fit else st.warning)(
+        f"**{'Fit' if fit else 'Not fit'} for all-to-all:** {bandwidth(sizing.all_to_all_gbyte_s, unit)} per "
+        f"endpoint is {percent(sizing.all_to_all_share)} of line rate; the threshold is {percent(study.threshold)}."
+    )
+
+
+def _findings(study: Study) -> None:
+    for place, finding in enumerate(study.findings):
+        row = st.container(horizontal=True, vertical_alignment="center", gap="xsmall", wrap=False)
+        (row.warning if finding.level == "warning" else row.info)(text.message(str(finding)))
+        if finding.fix:
+            with row:
+                _fix_button(finding.fix, f"finding {place}")
+
+
+def _fix_button(fix: Changes, key: str, *, primary: bool = False) -> None:
+    label = text.escaped(f"Set {describe_changes(fix)}")
+    st.button(
+        label,
+        key=f"fix {key}",
+        type="primary" if primary else "secondary",
+        on_click=state.edit,
+        kwargs=dict(fix),
+    )
+
+
+def show_formulas(study: Study) -> None:
+    section = st.expander("How is this computed?", key="formulas", on_change="rerun")
+    if not section.open:
+        return
+    rows = "".join(
+        f"<tr><th>{html.escape(step.figure)}</th><td>{html.escape(step.formula)}<br>"
+        f"<b>{html.escape(step.worked)}</b><br><small>{html.escape(step.remark)}</small></td></tr>"
+        for step in topologies.explain(study.sizing, state.workspace().unit)
+    )
+    section.html(f'<table class="sheet formulas">{rows}</table>')

@@ -1,0 +1,32 @@
+"""Charts on the page."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import streamlit as st
+
+from fabric.charts.style import Chart
+from fabric.ui import state
+
+
+def show_chart(chart: Chart, key: str, description: str) -> None:
+    st.plotly_chart(chart, key=key, alt=description, config={"displayModeBar": False})
+
+
+def show_drawing(svg: str) -> None:
+    # st.html strips SVG. A Drawing escapes its texts, and inside a div none is read as Markdown.
+    st.markdown(f"<div>{svg}</div>", unsafe_allow_html=True)
+
+
+def lazy_tabs(titles: Mapping[str, str], key: str) -> tuple[str, Any]:
+    """The open tab's name in the URL and its container. Only that one needs drawing."""
+    session = state.session()
+    names = {title: name for name, title in titles.items()}
+    first = next(iter(titles))
+    name = session.tab if session.tab in titles else first
+
+    def remember(title: str) -> None:
+        session.tab = "" if names[title] == first else names[title]
+
+    tabs = st.tabs(list(names), **state.mirror(key, titles[name], remember))
+    return name, tabs[list(titles).index(name)]

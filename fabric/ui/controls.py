@@ -1,0 +1,130 @@
+"""Widgets that edit the current design, for any family."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from functools import partial
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from fabric.design import Design
+from fabric.model.errors import quote
+from fabric.model.numbers import plain_number
+from fabric.model.topology import FIELDS, field_range, field_title
+from fabric.model.units import UNITS, percent
+from fabric.storage.presets import presets, published_source
+from fabric.ui import state
+
+RADIXES = (*range(2, 65), *range(66, 129, 2), *range(132, 257, 4), *range(288, 1025, 32))
+_LINK_SPEEDS_GBIT_S = (10, 25, 40, 50, 56, 100, 200, 400, 800, 1600)
+
+
+def growing_steps(most: int, unit: int = 1) -> list[int]:
+    """Multiples of `unit` up to `most`: each of the first 64, then 16 to every doubling."""
+    steps, value = [], 1
+    while value * unit < most:
+        steps.append(value * unit)
+        value += 1 if value < 64 else 1 << (value.bit_length() - 5)
+    return [*steps, most]
+
+
+def panel() -> DeltaGenerator:
+    """The sidebar. Its style sheet sets each slider beside its box: columns would slow every run."""
+    return st.sidebar.container(key="panel")
+
+
+def slider_with_box(
+    field: str,
+    value: float,
+    steps: Iterable[float],
+    on_change: Callable[[float], None] | None = None,
+    label: str = "",
+) -> None:
+    """A slider over `steps` and the current value, beside a box that takes any exact number."""
+    label = label or field_title(field)
+    report = on_change or partial(state.set_field, field)
+    value, options = plain_number(value), set(steps)
+    # A typed value stays on the slider, so that the stops do not shift under a moving thumb.
+    if value not in options:
+        st.session_state[f"typed {field}"] = value
+    options.add(st.session_state.get(f"typed {field}", value))
+    st.select_slider(
+        label,
+        sorted(options) if len(options) > 1 else [value, value + 1],
+        format_func=lambda option: f"{option:,}",
+        help=FIELDS[field].description,
+        **state.mirror(f"slider {field}", value, report),
+    )
+    # Text, not a number input: it takes 1,024, and a value out of range gets our own message.
+    st.text_input(
+        f"{label}, exact",
+        label_visibility="collapsed",
+        **state.mirror(f"box {field}", str(value), lambda text: _report_typed(field, text, report)),
+    )
+
+
+def _report_typed(field: str, text: str, report: Callable[[float], None]) -> None:
+    report(getattr(state.workspace().current.replace(**{field: text}), field))
+
+
+def link_speed(design: Design) -> None:
+    slider_with_box("link_gbit_s", design.link_gbit_s, _LINK_SPEEDS_GBIT_S, label="Link speed (Gbit/s)")
+
+
+def optional_fields(design: Design, fields: Sequence[str], resolved: dict[str, int | float | str]) -> None:
+    """Two boxes a row. An empty one is on auto, and shows the value that auto took."""
+    grid = st.grid(2, min_column_width=100)
+    for field in fields:
+        least, most = field_range(field)
+        grid.number_input(
+            field_title(field),
+            least,
+            most,
+            value=None,
+            placeholder=f"auto: {resolved[field]:,}" if field in resolved else "auto",
+            help=FIELDS[field].description,
+            **state.mirror(f"field {field}", getattr(design, field), partial(state.set_field, field)),
+        )
+
+
+def preset_picker() -> None:
+    by_name = {design.name: design for design in presets() if design.family in state.session().screen.families}
+    current = state.workspace().current
+
+    def load(name: str | None) -> None:
+        if name:
+            source = published_source(by_name[name])
+            message = f"Opened {quote(name)}." + (f" Source: {source}." if source else "")
+            state.update(state.workspace().opened(by_name[name]), message, undoable=True)
+
+    st.selectbox(
+        "Preset",
+        list(by_name),
+        index=None,
+        placeholder="Start from a preset",
+        label_visibility="collapsed",
+        **state.mirror("preset", current.name if by_name.get(current.name) == current else None, load),
+    )
+
+
+def unit_switch() -> None:
+    st.segmented_control(
+        "Bandwidth unit",
+        UNITS,
+        required=True,
+        label_visibility="collapsed",
+        **state.mirror(
+            "unit", state.workspace().unit, lambda unit: state.update(replace(state.workspace(), unit=unit))
+        ),
+    )
+
+
+def threshold_slider() -> None:
+    threshold = state.workspace().threshold
+    st.select_slider(
+        "All-to-all threshold",
+        sorted({share / 100 for share in range(1, 101)} | {threshold}),
+        format_func=lambda share: percent(share) if share == round(share, 2) else f"{share * 100:.10g}%",
+        help="A design is fit for all-to-all when each endpoint gets this share of its line rate or more.",
+        **state.mirror("threshold", threshold, lambda new: state.update(replace(state.workspace(), threshold=new))),
+    )

@@ -1,0 +1,29 @@
+"""The app's pages. Their URLs are part of the public interface."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from fabric.model.paths import APP_ROOT
+
+
+@dataclass(frozen=True)
+class Screen:
+    """`families` are those whose designs this page edits."""
+
+    title: str
+    script: str
+    url_path: str
+    families: tuple[str, ...] = ()
+
+    @property
+    def path(self) -> Path:
+        return APP_ROOT / "pages" / self.script
+
+
+FAT_TREE = Screen("Fat tree", "fat_tree.py", "", ("fat-tree",))
+COMPARE = Screen("Compare", "compare.py", "compare")
+SCREENS = (FAT_TREE, COMPARE)
+
+
+def screen_for(family: str) -> Screen:
+    return next(screen for screen in SCREENS if family in screen.families)

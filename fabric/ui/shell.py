@@ -1,0 +1,32 @@
+"""What happens on every run, around the page."""
+
+from pathlib import Path
+
+import streamlit as st
+from streamlit import net_util
+
+from fabric.ui import state
+from fabric.ui.screens import SCREENS
+
+_STYLE = f"<style>{Path(__file__).with_name('style.css').read_text(encoding='utf-8')}</style>"
+
+
+def forbid_outside_lookup() -> None:
+    """Streamlit asks an outside service for this machine's address, for its banner and its origin check."""
+    net_util.get_external_ip = lambda: None  # type: ignore[assignment]
+
+
+def run_pages() -> None:
+    st.set_page_config(page_title="Fabric Planner", page_icon="🕸️", layout="wide", initial_sidebar_state=320)
+    pages = [
+        st.Page(screen.path, title=screen.title, url_path=screen.url_path or None, default=not screen.url_path)
+        for screen in SCREENS
+    ]
+    page = st.navigation(pages, position="top")
+    state.begin_run(SCREENS[pages.index(page)])
+    st.html(_STYLE)
+    page.run()
+    state.write_url()
+    # Lets browser tests and benchmarks tell a finished run from the one before it.
+    st.session_state["runs"] = runs = st.session_state.get("runs", 0) + 1
+    st.html(f'<span hidden id="runs">{runs}</span>')

@@ -1,0 +1,128 @@
+"""The session's workspace: read from the URL once, changed by callbacks, written back every run.
+
+The workspace is the one truth and widgets only mirror it, so the URL alone restores a session.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import wraps
+from typing import Any, ParamSpec
+
+import streamlit as st
+
+from fabric.design import Design
+from fabric.model.errors import FabricError
+from fabric.storage.link import read_link, write_link
+from fabric.storage.presets import presets
+from fabric.ui.screens import Screen
+from fabric.workspace import Workspace
+
+_TAB = "tab"
+_Arguments = ParamSpec("_Arguments")
+
+
+@dataclass(frozen=True)
+class Notice:
+    """Shown until the workspace next changes."""
+
+    text: str
+    is_error: bool = False
+    undo: Workspace | None = None
+
+
+@dataclass(frozen=True)
+class Removal:
+    design: Design
+    place: int
+    was_baseline: bool
+
+
+@dataclass
+class Session:
+    workspace: Workspace
+    screen: Screen
+    tab: str = ""
+    notice: Notice | None = None
+    removals: list[Removal] = field(default_factory=list)
+    # A link that could not be read whole stays in the address bar until something is changed.
+    keep_url: bool = False
+    next_screen: Screen | None = None
+
+
+def session() -> Session:
+    current: Session = st.session_state["session"]
+    return current
+
+
+def workspace() -> Workspace:
+    return session().workspace
+
+
+def begin_run(screen: Screen) -> None:
+    if "session" not in st.session_state:
+        parameters = st.query_params.to_dict()
+        opened, problems = read_link(parameters)
+        notice = Notice(" ".join(problems[:3]), is_error=True) if problems else None
+        st.session_state["session"] = Session(opened, screen, parameters.get(_TAB, ""), notice, keep_url=bool(problems))
+    now = session()
+    target, now.next_screen = now.next_screen, None
+    if target and target != screen:
+        now.screen = target
+        st.switch_page(target.path)
+    if screen != now.screen:
+        now.screen, now.notice, now.keep_url = screen, None, False
+
+
+def write_url() -> None:
+    now = session()
+    if now.keep_url:
+        return
+    parameters = write_link(now.workspace) | ({_TAB: now.tab} if now.tab else {})
+    if parameters != st.query_params.to_dict():
+        st.query_params.from_dict(parameters)
+
+
+def update(changed: Workspace, message: str = "", *, undoable: bool = False) -> None:
+    """Raises, and changes nothing, if a reload could not bring the new workspace back."""
+    write_link(changed)
+    now = session()
+    now.notice = Notice(message, undo=now.workspace if undoable else None) if message else None
+    now.workspace, now.keep_url = changed, False
+
+
+def action(callback: Callable[_Arguments, None]) -> Callable[_Arguments, None]:
+    """A widget callback whose bad input becomes a message on the page."""
+
+    @wraps(callback)
+    def guarded(*arguments: _Arguments.args, **keywords: _Arguments.kwargs) -> None:
+        try:
+            callback(*arguments, **keywords)
+        except FabricError as error:
+            session().notice = Notice(f"{error} Nothing was changed.", is_error=True)
+
+    return guarded
+
+
+@action
+def edit(**changes: object) -> None:
+    """Change fields of the current design. A preset that changes loses its claim to the name."""
+    before = workspace().current
+    after = before.replace(**changes)
+    if before in presets() and after.topology != before.topology:
+        after = after.replace(name=f"{before.name} (edited)")
+    update(workspace().opened(after))
+
+
+def set_field(name: str, value: object) -> None:
+    edit(**{name: value})
+
+
+def mirror(key: str, value: object, on_change: Callable[[Any], None]) -> dict[str, Any]:
+    """Arguments that make a widget show `value` and report a new one to `on_change`.
+
+    The key is assigned only when it differs: an assignment goes to the browser, where it
+    would overwrite a key press made meanwhile.
+    """
+    if key not in st.session_state or st.session_state[key] != value:
+        st.session_state[key] = value
+    return {"key": key, "on_change": action(lambda: on_change(st.session_state[key]))}

@@ -1,0 +1,57 @@
+"""Pinned designs side by side."""
+
+import streamlit as st
+
+from fabric import comparison
+from fabric.charts.comparison_bars import comparison_bars
+from fabric.charts.tables import named_sentences, side_by_side
+from fabric.model.units import count
+from fabric.storage.presets import classic_designs
+from fabric.study import Study
+from fabric.ui import controls, pins, state, toolbar
+from fabric.ui.charts import show_chart
+
+workspace = state.workspace()
+unit = workspace.unit
+studies = [Study(design, workspace.threshold) for design in workspace.pinned or classic_designs()]
+baseline = studies[workspace.baseline]
+
+pinned = count(len(studies), "pinned design")
+st.title(
+    f"{pinned} side by side" if workspace.pinned else "Nothing is pinned yet: the three classic designs",
+    anchor=False,
+)
+st.html(named_sentences([(study.design.name, comparison.sentence(study, baseline, unit)) for study in studies]))
+
+with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+    if not workspace.pinned:
+        st.button("Pin the three classic designs", type="primary", on_click=pins.pin_classics)
+    st.space("stretch")
+    controls.unit_switch()
+    with st.popover("Download", icon=":material/download:"):
+        toolbar.workspace_downloads()
+    toolbar.upload_popover()
+toolbar.show_notice()
+pins.pins_sidebar()
+
+headings = [study.design.name + (" (baseline)" if study is baseline else "") for study in studies]
+parts = {
+    "": comparison.figure_lines(studies, baseline, unit),
+    "Inputs, marked where they differ from the baseline": comparison.input_lines(studies, baseline),
+}
+st.html(side_by_side(headings, parts))
+st.caption("≥ marks a floor. Bandwidth is per direction, and counts cover all planes; inputs are per plane.")
+if warnings := [(study.design.name, warning) for study in studies for warning in study.result.warnings]:
+    st.subheader("Warnings", anchor=False)
+    st.html(named_sentences(warnings))
+
+grid = st.grid(2, min_column_width=400)
+for figure in comparison.FIGURES:
+    if figure.charted:
+        with grid.container():
+            st.subheader(figure.label, anchor=False)
+            show_chart(
+                comparison_bars(figure, studies, baseline, unit),
+                figure.label,
+                f"{figure.label} of each design",
+            )
