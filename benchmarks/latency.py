@@ -1,0 +1,93 @@
+"""Key press to paint in Chromium, against a stock one-slider Streamlit app.
+
+python -m benchmarks.latency [PRESSES]
+"""
+
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+from statistics import median
+
+from playwright.sync_api import Page
+
+from tests.support.browser import Visitor, chromium, serving
+
+# Page, and the slider to move on it.
+CASES = {
+    "Fat tree, 288 endpoints": ("/", "Leaves"),
+    "Fat tree, 65,536 endpoints": ("/?radix=64&leaves=2048", "Leaves"),
+}
+HEADLINE_TARGET, CHARTS_TARGET = 1.0, 3.0
+WARM_UP_PRESSES = 4
+PAUSE_MS = 500
+
+# Both times run from the key event to just after the frame that shows the change.
+_WATCH = """() => {
+  const figures = () => [...document.querySelectorAll('h1, [data-testid=stMetricValue]')]
+    .slice(0, 2).map(element => element.textContent);
+  const charts = () => [...document.querySelectorAll('.js-plotly-plot')]
+    .filter(plot => plot._fullLayout && plot.querySelector('.trace, .hm'))
+    .map(plot => JSON.stringify([plot.data, plot.layout.annotations]))
+    .concat([...document.querySelectorAll('svg.drawing')].map(drawing => drawing.textContent));
+  const painted = (read) => new Promise(resolve => {
+    const before = read();
+    const check = () => {
+      const now = read();
+      if (now.length === before.length && now.every((value, place) => value !== before[place]))
+        setTimeout(() => resolve(performance.now()));
+      else requestAnimationFrame(check);
+    };
+    requestAnimationFrame(check);
+  });
+  const pressed = new Promise(resolve =>
+    document.addEventListener('keydown', event => resolve(event.timeStamp), {once: true, capture: true}));
+  window.times = Promise.all([pressed, painted(figures), painted(charts)])
+    .then(([start, ...ends]) => ends.map(end => end - start));
+}"""
+
+
+def press_ms(page: Page, slider: str, key: str) -> list[float]:
+    """Milliseconds to the new headline and first figure, and to every chart on the page."""
+    page.bring_to_front()
+    page.locator(f'input[type=range][aria-label="{slider}"]').focus()
+    page.wait_for_timeout(PAUSE_MS)
+    page.evaluate(_WATCH)
+    page.keyboard.press(key)
+    return page.evaluate("window.times")
+
+
+def main(presses: int = 20) -> int:
+    stock_command = [sys.executable, "-m", "streamlit", "run", "stock_app.py", "--server.address=127.0.0.1"]
+    stock_command += ["--server.headless=true", "--browser.gatherUsageStats=false", "--server.port"]
+    # In a folder of its own, so that it does not read the project's settings.
+    with tempfile.TemporaryDirectory() as folder:
+        shutil.copy(Path(__file__).with_name("stock_app.py"), folder)
+        with serving(stock_command, cwd=folder) as stock_url, serving() as url, chromium() as browser:
+            stock = browser.new_page(viewport={"width": 1366, "height": 768})
+            stock.goto(stock_url)
+            met = [
+                _compare(name, Visitor(browser, url + path), slider, stock, presses)
+                for name, (path, slider) in CASES.items()
+            ]
+    return 0 if all(met) else 1
+
+
+def _compare(name: str, visitor: Visitor, slider: str, stock: Page, presses: int) -> bool:
+    for selector in (".js-plotly-plot .trace, .js-plotly-plot .hm", "svg.drawing"):
+        visitor.page.wait_for_selector(selector, state="attached")
+    samples = []
+    for press in range(WARM_UP_PRESSES + presses):
+        key = "ArrowRight" if press % 2 else "ArrowLeft"
+        samples.append([press_ms(stock, "Leaves", key)[0], *press_ms(visitor.page, slider, key)])
+    visitor.close()
+    floor, headline, charts = map(median, zip(*samples[WARM_UP_PRESSES:], strict=True))
+    print(
+        f"{name}: stock {floor:.0f} ms; headline {headline:.0f} ms = {headline / floor:.2f}× "
+        f"(target {HEADLINE_TARGET:g}×); charts {charts:.0f} ms = {charts / floor:.2f}× (target {CHARTS_TARGET:g}×)"
+    )
+    return headline <= HEADLINE_TARGET * floor and charts <= CHARTS_TARGET * floor
+
+
+if __name__ == "__main__":
+    sys.exit(main(*map(int, sys.argv[1:])))

@@ -1,0 +1,79 @@
+"""Fixtures for the whole suite, and the rule that CI skips nothing it could run."""
+
+import json
+import os
+from types import SimpleNamespace
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from fabric.cli import main
+from tests.support.browser import ROOT, Visitor, chromium, chromium_path, serving
+
+SHARED = ROOT.parent / "shared"
+NO_SHARED = "the reference data in ../shared is not here"
+
+settings.register_profile("seeded", derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
+settings.load_profile("seeded")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    report = yield
+    if report.skipped and os.environ.get("FAIL_ON_SKIP") and NO_SHARED not in str(report.longrepr):
+        report.outcome, report.longrepr = "failed", f"Skipped where nothing may be: {report.longrepr}"
+    return report
+
+
+@pytest.fixture(scope="session")
+def shared():
+    if not (SHARED / "reference").is_dir():
+        pytest.skip(NO_SHARED)
+    return SHARED
+
+
+@pytest.fixture(scope="session")
+def reference(shared):
+    """`reference("fabric_values")` is that JSON file's content."""
+    return lambda name: json.loads((shared / "reference" / f"{name}.json").read_text(encoding="utf-8"))
+
+
+@pytest.fixture
+def run(capfd):
+    """`run("evaluate", "--json")` is the command's exit code and output."""
+
+    def run_command(*arguments):
+        code = main([str(argument) for argument in arguments])
+        out, err = capfd.readouterr()
+        return SimpleNamespace(code=code, out=out, err=err)
+
+    return run_command
+
+
+@pytest.fixture(scope="session")
+def browser():
+    if not chromium_path():
+        pytest.skip("Chromium is not installed; put it on PATH or name it in CHROMIUM")
+    with chromium() as instance:
+        yield instance
+
+
+@pytest.fixture(scope="session")
+def app_url(browser):
+    with serving() as url:
+        yield url
+
+
+@pytest.fixture
+def visit(browser, app_url):
+    """`visit("/?radix=64")` opens a new browser session, which must ask nothing of any other host."""
+    visitors = []
+
+    def open_page(path="/", **settings):
+        visitors.append(Visitor(browser, path if path.startswith("http") else app_url + path, **settings))
+        return visitors[-1]
+
+    yield open_page
+    for visitor in visitors:
+        visitor.close()
+        assert [url for url in visitor.requests if not url.startswith(("http://127.0.0.1:", "blob:", "data:"))] == []
