@@ -9,7 +9,10 @@ from fabric.cli import evaluate, export, serve
 from fabric.cli.arguments import Parser
 from fabric.model.errors import FabricError
 
-_COMMANDS = (evaluate.add_command, export.add_command)
+_COMMANDS = (
+    evaluate.add_command,
+    export.add_command,
+)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

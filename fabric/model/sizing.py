@@ -79,6 +79,11 @@ class Sizing(ABC):
 
     @property
     @abstractmethod
+    def leaves_per_block(self) -> int:
+        """Leaves in a pod or group, numbered one after another; all leaves where there are neither."""
+
+    @property
+    @abstractmethod
     def resolved(self) -> dict[str, int | str]:
         """The values that this family's fields took, those on auto included."""
 

@@ -20,13 +20,12 @@ def show_drawing(svg: str) -> None:
 
 def lazy_tabs(titles: Mapping[str, str], key: str) -> tuple[str, Any]:
     """The open tab's name in the URL and its container. Only that one needs drawing."""
-    session = state.session()
     names = {title: name for name, title in titles.items()}
     first = next(iter(titles))
-    name = session.tab if session.tab in titles else first
+    name = state.view("tab") if state.view("tab") in titles else first
 
     def remember(title: str) -> None:
-        session.tab = "" if names[title] == first else names[title]
+        state.set_view("tab", "" if names[title] == first else names[title])
 
     tabs = st.tabs(list(names), **state.mirror(key, titles[name], remember))
     return name, tabs[list(titles).index(name)]

@@ -8,21 +8,25 @@ from fabric.model.paths import APP_ROOT
 
 @dataclass(frozen=True)
 class Screen:
-    """`families` are those whose designs this page edits."""
+    """`families` are those whose designs this page edits; `view_keys` are its own URL parameters."""
 
     title: str
     script: str
     url_path: str
     families: tuple[str, ...] = ()
+    view_keys: tuple[str, ...] = ()
 
     @property
     def path(self) -> Path:
         return APP_ROOT / "pages" / self.script
 
 
-FAT_TREE = Screen("Fat tree", "fat_tree.py", "", ("fat-tree",))
+FAT_TREE = Screen("Fat tree", "fat_tree.py", "", ("fat-tree",), ("tab",))
 COMPARE = Screen("Compare", "compare.py", "compare")
-SCREENS = (FAT_TREE, COMPARE)
+SCREENS = (
+    FAT_TREE,
+    COMPARE,
+)
 
 
 def screen_for(family: str) -> Screen:

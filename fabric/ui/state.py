@@ -3,6 +3,7 @@
 The workspace is the one truth and widgets only mirror it, so the URL alone restores a session.
 """
 
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import wraps
@@ -17,7 +18,6 @@ from fabric.storage.presets import presets
 from fabric.ui.screens import Screen
 from fabric.workspace import Workspace
 
-_TAB = "tab"
 _Arguments = ParamSpec("_Arguments")
 
 
@@ -41,7 +41,8 @@ class Removal:
 class Session:
     workspace: Workspace
     screen: Screen
-    tab: str = ""
+    # What each page shows of the workspace, such as its open tab.
+    views: defaultdict[Screen, dict[str, str]] = field(default_factory=lambda: defaultdict(dict))
     notice: Notice | None = None
     removals: list[Removal] = field(default_factory=list)
     # A link that could not be read whole stays in the address bar until something is changed.
@@ -58,12 +59,27 @@ def workspace() -> Workspace:
     return session().workspace
 
 
+def view(key: str, default: str = "") -> str:
+    """One of the page's own URL parameters. It is a user's text until the page has checked it."""
+    return session().views[session().screen].get(key, default)
+
+
+def set_view(key: str, text: str) -> None:
+    """Empty text takes the parameter out of the URL."""
+    session().views[session().screen][key] = text
+
+
+def _open_link(screen: Screen) -> Session:
+    parameters = st.query_params.to_dict()
+    own = {key: parameters.pop(key) for key in screen.view_keys if key in parameters}
+    opened, problems = read_link(parameters)
+    notice = Notice(" ".join(problems[:3]), is_error=True) if problems else None
+    return Session(opened, screen, defaultdict(dict, {screen: own}), notice, keep_url=bool(problems))
+
+
 def begin_run(screen: Screen) -> None:
     if "session" not in st.session_state:
-        parameters = st.query_params.to_dict()
-        opened, problems = read_link(parameters)
-        notice = Notice(" ".join(problems[:3]), is_error=True) if problems else None
-        st.session_state["session"] = Session(opened, screen, parameters.get(_TAB, ""), notice, keep_url=bool(problems))
+        st.session_state["session"] = _open_link(screen)
     now = session()
     target, now.next_screen = now.next_screen, None
     if target and target != screen:
@@ -77,7 +93,7 @@ def write_url() -> None:
     now = session()
     if now.keep_url:
         return
-    parameters = write_link(now.workspace) | ({_TAB: now.tab} if now.tab else {})
+    parameters = write_link(now.workspace) | {key: text for key in now.screen.view_keys if (text := view(key))}
     if parameters != st.query_params.to_dict():
         st.query_params.from_dict(parameters)
 

@@ -28,6 +28,10 @@ class FatTree(Sizing):
         return self.leaves * self.up_ports + self.spines * self.spine_up
 
     @property
+    def leaves_per_block(self) -> int:
+        return self.leaves_per_pod or self.leaves
+
+    @property
     def counted_up(self) -> int:
         return self.up_ports - self.up_ports % self.spines if self.tier_count == 2 else self.up_ports
 
