@@ -33,7 +33,7 @@ class Figure:
             case "bandwidth":
                 return mark + bandwidth(value, unit)
             case "share":
-                return mark + percent(value)
+                return marked_share(value, mark)
             case "ratio":
                 return ratio(value)
             case "verdict":
@@ -87,6 +87,11 @@ class Line:
 def certainty_mark(sizing: Sizing) -> str:
     """The sign before a figure that is a floor or an estimate."""
     return {"exact": "", "at least": "≥ ", "estimate": "≈ "}[sizing.bisection_is]
+
+
+def marked_share(share: float, mark: str) -> str:
+    """Nothing is more than all, so 100% is no floor."""
+    return ("" if share == 1 and mark == "≥ " else mark) + percent(share)
 
 
 def figure_lines(studies: Sequence[Study], baseline: Study, unit: Unit) -> list[Line]:

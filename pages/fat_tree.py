@@ -29,7 +29,7 @@ if study and isinstance(tree := study.sizing, FatTree):
     with tab:
         if name == "splits":
             show_chart(what_if.splits_chart(tree, workspace.threshold, unit), name, "Nodes against bandwidth")
-            st.caption("A dot for each down:up on the same leaves, filled with nodes. Hollow dots are not fit.")
+            st.caption("A dot for each down:up on these leaves, when full. Hollow dots are not fit.")
         elif name == "leaves":
             show_chart(what_if.leaf_count_chart(tree, unit), name, "Spines and cores against leaves")
             st.caption("The fewest that wire evenly, at this radix and split.")

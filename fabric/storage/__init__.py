@@ -2,7 +2,7 @@
 
 from fabric.storage.design_csv import read_design_csv
 from fabric.storage.text import decode
-from fabric.storage.workspace_json import read_json
+from fabric.storage.workspace_json import FORMAT, read_json
 from fabric.workspace import Workspace
 
 
@@ -15,4 +15,4 @@ def read_file(data: bytes, settings: Workspace | None = None) -> Workspace:
 def _looks_like_json(text: str) -> bool:
     """A title row may start with a bracket too: `[draft] Plans`."""
     start = "".join(text.lstrip()[:200].split())
-    return start.startswith(('{"', "{'", "{}", "[{", "[]", "[[")) or start in ("{", "[")
+    return start.startswith(('{"', "{'", "{}", "[{", "[]", "[[")) or start in ("{", "[") or f':"{FORMAT}"' in start

@@ -6,7 +6,7 @@ import time
 import streamlit as st
 
 from fabric import topologies
-from fabric.comparison import certainty_mark, headline
+from fabric.comparison import certainty_mark, headline, marked_share
 from fabric.model.errors import Changes, DesignError, describe_changes
 from fabric.model.units import Unit, bandwidth, count, percent, ratio
 from fabric.study import Study
@@ -51,7 +51,7 @@ def _metrics(study: Study, unit: Unit) -> None:
             f"{sizing.down_ports} down, {sizing.up_ports} up",
         ),
         ("Per-node bandwidth", mark + bandwidth(sizing.per_node_gbyte_s, unit), "across the bisection"),
-        ("Efficiency", mark + percent(sizing.efficiency), "of full bisection"),
+        ("Efficiency", marked_share(sizing.efficiency, mark), "of full bisection"),
         ("Switches", f"{sizing.switch_count:,}", f"in {count(sizing.tier_count, 'tier')}"),
     )
     row = st.container(horizontal=True, gap="xsmall", key="metrics")

@@ -81,7 +81,7 @@ def _down_up(design: Design) -> None:
         sorted({*range(1, radix + 1), down}),
         format_func=lambda option: f"{option}:{up if option == down else radix - option}",
         help="Leaf ports that face nodes, to those that face spines. To leave some idle, type both: 32:16.",
-        **state.mirror("slider down", down, lambda new: state.edit(down=new, up=None)),
+        **state.mirror("slider down", down, lambda new: state.edit(down=new, up=None), (radix, down + up)),
     )
     st.text_input(
         "Down:up, exact",

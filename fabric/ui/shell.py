@@ -28,5 +28,5 @@ def run_pages() -> None:
     page.run()
     state.write_url()
     # Lets browser tests and benchmarks tell a finished run from the one before it.
-    st.session_state["runs"] = runs = st.session_state.get("runs", 0) + 1
-    st.html(f'<span hidden id="runs">{runs}</span>')
+    st.html(f'<span hidden id="runs">{state.session().finished_runs + 1}</span>')
+    state.session().finished_runs += 1

@@ -4,9 +4,10 @@ The workspace is the one truth and widgets only mirror it, so the URL alone rest
 """
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from functools import wraps
+from functools import partial, wraps
+from itertools import count
 from typing import Any, ParamSpec
 
 import streamlit as st
@@ -38,6 +39,16 @@ class Removal:
 
 
 @dataclass
+class _Widget:
+    """What a mirroring widget last showed or reported."""
+
+    key: str
+    value: object
+    labels: object
+    since_run: int
+
+
+@dataclass
 class Session:
     workspace: Workspace
     screen: Screen
@@ -48,6 +59,9 @@ class Session:
     # A link that could not be read whole stays in the address bar until something is changed.
     keep_url: bool = False
     next_screen: Screen | None = None
+    widgets: dict[str, _Widget] = field(default_factory=dict)
+    editions: Iterator[int] = field(default_factory=count)
+    finished_runs: int = 0
 
 
 def session() -> Session:
@@ -133,12 +147,30 @@ def set_field(name: str, value: object) -> None:
     edit(**{name: value})
 
 
-def mirror(key: str, value: object, on_change: Callable[[Any], None]) -> dict[str, Any]:
+def mirror(name: str, value: object, on_change: Callable[[Any], None], labels: object = None) -> dict[str, Any]:
     """Arguments that make a widget show `value` and report a new one to `on_change`.
 
-    The key is assigned only when it differs: an assignment goes to the browser, where it
-    would overwrite a key press made meanwhile.
+    To show another value or other `labels`, the widget is replaced under a new key. Were it
+    only assigned to, a browser that lags by a run would report the old value as a change.
     """
-    if key not in st.session_state or st.session_state[key] != value:
-        st.session_state[key] = value
-    return {"key": key, "on_change": action(lambda: on_change(st.session_state[key]))}
+    now = session()
+    widget = now.widgets.get(name)
+
+    def report(reporter: _Widget) -> None:
+        if reporter is now.widgets[name]:
+            new = st.session_state[reporter.key]
+            action(on_change)(new)
+            reporter.value = new
+
+    if widget and widget.key not in st.session_state:
+        widget = None
+    if widget and st.session_state[widget.key] != widget.value:
+        # The next key press cut the callback short, and Streamlit does not call it again.
+        report(widget)
+        st.rerun()
+    if not widget or (widget.value, widget.labels) != (value, labels):
+        widget = now.widgets[name] = _Widget(f"{name} {next(now.editions)}", value, labels, now.finished_runs)
+    # A run that is cut short may never reach the browser, so the value is sent until one finishes.
+    if widget.since_run == now.finished_runs:
+        st.session_state[widget.key] = value
+    return {"key": widget.key, "on_change": partial(report, widget)}
