@@ -14,7 +14,7 @@ from pathlib import Path
 from playwright.sync_api import expect, sync_playwright
 
 ROOT = Path(__file__).resolve().parents[2]
-PATIENCE_MS = 60_000
+PATIENCE_MS = int(os.environ.get("PATIENCE_MS", 60_000))
 APP_COMMAND = (sys.executable, "-m", "fabric", "--no-browser", "--port")
 
 
@@ -93,7 +93,8 @@ class Visitor:
     def _wait_for_run(self, after):
         self.page.wait_for_function(
             """after => +document.getElementById('runs')?.textContent > after
-                && document.querySelector('[data-test-script-state=notRunning]')""",
+                && document.querySelector('[data-test-script-state=notRunning]')
+                && !document.querySelector('[data-testid=stSkeleton]')""",
             arg=after,
         )
 

@@ -1,0 +1,36 @@
+"""The pages without a browser: many designs, quickly."""
+
+import inspect
+import tomllib
+
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from streamlit import config, net_util
+from streamlit.testing.v1 import AppTest
+
+from tests.support.browser import ROOT
+from tests.support.fabrics import fat_tree_fields
+
+
+def open_app(**parameters):
+    app = AppTest.from_file(str(ROOT / "tests/support/driver.py"), default_timeout=60)
+    app.query_params.update({key: str(value) for key, value in parameters.items() if value is not None})
+    return app.run()
+
+
+@settings(max_examples=30)
+@given(fat_tree_fields(most_radix=64, most_leaves=700), st.sampled_from(["splits", "leaves", "radix"]))
+def test_any_link_gives_an_answer_or_a_way_to_one(fields, tab):
+    app = open_app(**fields, tab=tab)
+    assert not app.exception
+    if not app.metric:
+        app.button(key="fix nearest").click().run()
+    assert not app.exception
+    assert len(app.metric) == 6
+
+
+def test_streamlit_still_has_what_we_set_and_patch():
+    sections = tomllib.loads((ROOT / ".streamlit/config.toml").read_text())
+    ours = {f"{name}.{key}" for name in ("server", "browser", "client", "runner") for key in sections[name]}
+    assert ours <= set(config.get_config_options())
+    assert "def get_external_ip" in inspect.getsource(net_util)
