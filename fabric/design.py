@@ -9,7 +9,7 @@ from fabric.model.field_names import unknown_field_message
 from fabric.model.field_values import parse_field
 from fabric.model.limits import MAX_NAME_CHARACTERS
 from fabric.model.numbers import plain_number
-from fabric.model.topology import FIELDS, Topology
+from fabric.model.topology import ALIASES, FIELDS, Topology
 
 DEFAULT_NAME = "Design"
 INPUT_NAMES = ("name", *FIELDS)
@@ -30,7 +30,7 @@ class Design(Topology):
             "name": _clean_name(fields.pop("name", None)),
             "notes": _clean_notes(fields.pop("notes", None)),
         }
-        for field, raw in fields.items():
+        for field, raw in _without_aliases(fields).items():
             if field not in FIELDS:
                 raise DesignError(unknown_field_message(field), field)
             if (value := parse_field(field, raw)) is not None:
@@ -45,7 +45,7 @@ class Design(Topology):
 
     def replace(self, **changes: Any) -> "Design":
         """A copy with some fields changed; None puts a field back on auto."""
-        return Design(**{**self.as_dict(), "notes": self.notes, **changes})
+        return Design(**{**self.as_dict(), "notes": self.notes, **_without_aliases(changes)})
 
     def as_dict(self) -> dict[str, Any]:
         """Every input by name, with None for those on auto."""
@@ -62,6 +62,13 @@ def chosen_inputs(design: Design) -> dict[str, Any]:
     """The inputs that differ from their defaults, and the notes: all that a file or link must hold."""
     chosen = {field: value for field, value in design.as_dict().items() if value != Design.model_fields[field].default}
     return chosen | ({"notes": dict(design.notes)} if design.notes else {})
+
+
+def _without_aliases(fields: dict[str, Any]) -> dict[str, Any]:
+    for alias, field in ALIASES.items():
+        if alias in fields and field in fields:
+            raise DesignError(f"{alias} is another name for {field}. Give one of the two.", field)
+    return {ALIASES.get(field, field): value for field, value in fields.items()}
 
 
 def _clean_text(text: object) -> str:

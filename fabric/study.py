@@ -29,6 +29,7 @@ class Result:
     switch_count: int
     endpoint_link_count: int
     switch_link_count: int
+    long_link_count: int
     oversubscription: float
     bisection_gbyte_s: float
     bisection_is: Certainty
@@ -37,9 +38,16 @@ class Result:
     per_endpoint_gbyte_s: float
     efficiency: float
     all_to_all_gbyte_s: float
+    all_to_all_is: Certainty
     all_to_all_ok: bool
     all_to_all_threshold: float
+    worst_case_gbyte_s: float
+    worst_case_is: Certainty
+    valiant_gbyte_s: float | None
+    valiant_is: Certainty | None
     max_hops: int
+    mean_hops: float
+    hops_are: Certainty
     warnings: tuple[str, ...]
 
     def as_dict(self) -> dict[str, Any]:
@@ -69,7 +77,13 @@ class Study:
 
     @cached_property
     def result(self) -> Result:
+        worst_case, valiant = self.sizing.worst_case, self.sizing.valiant
         own: dict[str, Any] = {
+            "all_to_all_is": self.sizing.all_to_all.certainty,
+            "worst_case_gbyte_s": _tidy(worst_case.gbyte_s),
+            "worst_case_is": worst_case.certainty,
+            "valiant_gbyte_s": valiant and _tidy(valiant.gbyte_s),
+            "valiant_is": valiant and valiant.certainty,
             "gpu_count": None,
             "all_to_all_ok": self.sizing.fits_all_to_all(self.threshold),
             "all_to_all_threshold": self.threshold,

@@ -11,7 +11,7 @@ from fabric.design import Design
 from fabric.model.errors import DesignError, FabricError, FileError, quote
 from fabric.model.field_names import near_miss
 from fabric.model.field_values import parse_threshold
-from fabric.model.topology import FIELDS, field_choices
+from fabric.model.topology import ALIASES, FIELDS, field_choices
 from fabric.storage import read_file
 from fabric.storage.text import read_path, read_stream, write_path
 from fabric.study import Study
@@ -46,7 +46,8 @@ def add_design_arguments(parser: argparse.ArgumentParser) -> None:
     for field, declared in FIELDS.items():
         default = "" if declared.default is None else f" Default: {Design().as_dict()[field]}."
         metavar = "|".join(field_choices(field)) or "N"
-        group.add_argument(_flag(field), metavar=metavar, help=f"{declared.description}{default}")
+        names = [field, *(alias for alias, meant in ALIASES.items() if meant == field)]
+        group.add_argument(*map(_flag, names), metavar=metavar, help=f"{declared.description}{default}")
 
 
 def load_workspace(options: argparse.Namespace) -> Workspace:

@@ -4,7 +4,7 @@ import re
 import unicodedata
 
 from fabric.model.errors import quote
-from fabric.model.topology import FIELDS, field_title
+from fabric.model.topology import ALIASES, FIELDS, field_title
 
 _NOTE_NAMES = {"note", "notes", "comment", "comments", "source"}
 
@@ -32,6 +32,7 @@ def _squeezed(name: str) -> str:
 _SPELLINGS = {"name": "name"} | {
     _squeezed(spelling): field for field in FIELDS for spelling in (field, field_title(field))
 }
+_SPELLINGS |= {_squeezed(alias): field for alias, field in ALIASES.items()}
 _CONFUSIONS = {_squeezed(word): field for field, words in _OTHER_WORDS.items() for word in words}
 
 

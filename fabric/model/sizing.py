@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from fabric.model.topology import Topology
 from fabric.model.units import BITS_PER_BYTE
@@ -10,6 +10,14 @@ from fabric.model.units import BITS_PER_BYTE
 Certainty = Literal["exact", "at least", "estimate"]
 
 DEFAULT_THRESHOLD = 0.7
+
+
+class Rate(NamedTuple):
+    """What each endpoint can send. `limit` names the links that set it, where no common formula does."""
+
+    gbyte_s: float
+    certainty: Certainty
+    limit: str = ""
 
 
 @dataclass(frozen=True)
@@ -69,8 +77,35 @@ class Sizing(ABC):
 
     @property
     @abstractmethod
-    def all_to_all_gbyte_s(self) -> float:
-        """What each endpoint can send when all send equally to all others."""
+    def all_to_all(self) -> Rate:
+        """When all endpoints send equally to all others."""
+
+    @property
+    @abstractmethod
+    def worst_case(self) -> Rate:
+        """When each pod or group, or else each leaf, sends to the next, on minimal routes."""
+
+    @property
+    def valiant(self) -> Rate | None:
+        """The worst case by way of a random leaf, in families where a detour helps."""
+        return None
+
+    @property
+    @abstractmethod
+    def long_links(self) -> int:
+        """Links that leave a pod or group."""
+
+    @property
+    def hops_within_block(self) -> int:
+        return 2
+
+    @property
+    @abstractmethod
+    def hops_across_blocks(self) -> float: ...
+
+    @property
+    def hops_are(self) -> Certainty:
+        return "exact"
 
     @property
     @abstractmethod
@@ -165,6 +200,29 @@ class Sizing(ABC):
         return self.switch_links * self.topology.planes
 
     @property
+    def long_link_count(self) -> int:
+        return self.long_links * self.topology.planes
+
+    @property
+    def pair_shares(self) -> tuple[float, float]:
+        """Of all pairs of endpoints: those on two leaves of one pod or group, and those in two."""
+        attachment = self.attachment
+
+        def squares(nodes_each: int) -> int:
+            full, rest = divmod(self.node_count, nodes_each)
+            return full * nodes_each**2 + rest**2
+
+        on_one_leaf = squares(attachment.nodes_per_unit) * attachment.ports_per_leaf**2 * attachment.rails
+        in_one_block = squares(attachment.nodes_on(self.leaves_per_block)) * attachment.ports_per_node**2
+        pairs = max(1, self.endpoints * (self.endpoints - 1))
+        return (in_one_block - on_one_leaf) / pairs, (self.endpoints**2 - in_one_block) / pairs
+
+    @property
+    def mean_hops(self) -> float:
+        within, across = self.pair_shares
+        return within * self.hops_within_block + across * self.hops_across_blocks
+
+    @property
     def oversubscription(self) -> float:
         """Down ÷ up at the leaf; a lone switch has no uplinks to oversubscribe."""
         return self.down_ports / self.up_ports if self.up_ports else 1.0
@@ -184,6 +242,15 @@ class Sizing(ABC):
     @property
     def per_endpoint_gbyte_s(self) -> float:
         return self.endpoint_gbyte_s * self.efficiency
+
+    def floor_rate(self, gbyte_s: float, *, is_tight: bool) -> Rate:
+        """A rate that some routing carries. At line rate no other can carry more."""
+        is_line_rate = gbyte_s >= self.endpoint_gbyte_s * (1 - 1e-12)
+        return Rate(gbyte_s, "exact" if is_tight or is_line_rate else "at least")
+
+    @property
+    def all_to_all_gbyte_s(self) -> float:
+        return self.all_to_all.gbyte_s
 
     @property
     def all_to_all_share(self) -> float:

@@ -4,7 +4,8 @@ from typing import Annotated, Any, Literal, get_args
 
 from pydantic import BaseModel, ConfigDict, Field
 
-FamilyName = Literal["fat-tree"]
+FamilyName = Literal["fat-tree", "megafly", "dragonfly"]
+Arrangement = Literal["palmtree", "random"]
 
 MAX_RADIX = 1024
 MAX_SPINE_RADIX = 8192
@@ -29,7 +30,8 @@ class Topology(BaseModel):
         float, Field(title="Link speed", description="Speed of a switch port, in Gbit/s.", ge=0.1, le=100_000)
     ] = 200.0
     down: Annotated[
-        int | None, _whole("Down ports", "Leaf ports that face nodes. Auto: half the radix.", MAX_RADIX)
+        int | None,
+        _whole("Down ports", "Leaf ports that face nodes. Auto: half the radix; in a dragonfly a quarter.", MAX_RADIX),
     ] = None
     split: Annotated[int, _whole("Breakout", "Endpoints per down port, each at link speed ÷ breakout.", 16)] = 1
     planes: Annotated[int, _whole("Planes", "Independent copies of the fabric.", 64)] = 1
@@ -90,12 +92,45 @@ class Topology(BaseModel):
         ),
     ] = None
 
+    groups: Annotated[
+        int | None,
+        _whole("Groups", "Auto: the fewest that hold the nodes, else the most that can be wired.", MAX_SWITCHES),
+    ] = None
+    group_size: Annotated[
+        int | None, _whole("Group size", "Leaves in a group. Auto: half the radix, in whole units.", MAX_RADIX)
+    ] = None
+    global_ports: Annotated[
+        int | None,
+        _whole(
+            "Global ports",
+            "Ports of each spine, or dragonfly switch, that lead to other groups. Auto: those left over.",
+            MAX_RADIX,
+            least=0,
+        ),
+    ] = None
+    spines_per_group: Annotated[
+        int | None, _whole("Spines per group", "In a Megafly. Auto: as many as leaves.", MAX_RADIX)
+    ] = None
+    bundle: Annotated[int, _whole("Bundle", "Parallel links between two switches of a group.", MAX_RADIX)] = 1
+    arrangement: Annotated[
+        Arrangement,
+        Field(title="Arrangement", description="Which ports join which groups. Random is seeded, so it repeats."),
+    ] = "palmtree"
+
     def varied(self, **changes: object) -> "Topology":
         """A copy with some fields changed, validated again."""
         return Topology.model_validate({**{name: getattr(self, name) for name in FIELDS}, **changes})
 
 
 FIELDS = dict(Topology.model_fields)
+
+# The CAMINOS simulator's names, accepted wherever ours are.
+ALIASES = {
+    "number_of_groups": "groups",
+    "servers_per_leaf": "down",
+    "global_ports_per_spine": "global_ports",
+    "global_arrangement": "arrangement",
+}
 
 
 def field_title(name: str) -> str:
@@ -113,4 +148,4 @@ def field_choices(name: str) -> tuple[str, ...]:
     return _CHOICES.get(name, ())
 
 
-_CHOICES: dict[str, tuple[str, ...]] = {"family": get_args(FamilyName)}
+_CHOICES: dict[str, tuple[str, ...]] = {"family": get_args(FamilyName), "arrangement": get_args(Arrangement)}

@@ -9,8 +9,8 @@ from fabric.model.errors import DesignError, FabricError, describe_changes
 from fabric.model.findings import Finding, Step
 from fabric.model.limits import MAX_ENDPOINTS, MAX_WIRED_LINKS
 from fabric.model.sizing import Sizing
-from fabric.model.topology import Topology
-from fabric.model.units import Unit
+from fabric.model.topology import FIELDS, Topology
+from fabric.model.units import Unit, listed
 from fabric.model.wiring import Wiring
 from fabric.topologies.assembly import PlaneLinks, assemble
 from fabric.topologies.attachment import BrokenLimit, review_attachment
@@ -18,22 +18,49 @@ from fabric.topologies.fat_tree.explain import explain_fat_tree
 from fabric.topologies.fat_tree.review import review_fat_tree
 from fabric.topologies.fat_tree.sizing import size_fat_tree
 from fabric.topologies.fat_tree.wiring import wire_fat_tree
+from fabric.topologies.groups.explain import explain_grouped
+from fabric.topologies.groups.review import review_grouped
+from fabric.topologies.groups.sizing import size_grouped
+from fabric.topologies.groups.wiring import wire_dragonfly, wire_megafly
 
 
 @dataclass(frozen=True)
 class Family:
-    """A family's functions. All but `size` take the family's own kind of Sizing."""
+    """A family's functions. All but `size` take the family's own kind of Sizing.
+
+    `fields` are those that not every family has. Families of one `layout` share a page.
+    """
 
     title: str
+    layout: str
+    fields: tuple[str, ...]
     size: Callable[[Topology], Sizing]
     wire: Callable[[Any], PlaneLinks]
     review: Callable[[Any], list[Finding]]
     explain: Callable[[Any, Unit], list[Step]]
 
 
+_TREE_FIELDS = ("leaves", "up", "spine_radix", "tiers", "spines", "leaves_per_pod", "spine_up", "cores")
+_GROUP_FIELDS = ("groups", "group_size", "global_ports", "bundle", "arrangement")
+
 FAMILIES = {
-    "fat-tree": Family("Fat tree", size_fat_tree, wire_fat_tree, review_fat_tree, explain_fat_tree),
+    "fat-tree": Family(
+        "Fat tree", "tree", _TREE_FIELDS, size_fat_tree, wire_fat_tree, review_fat_tree, explain_fat_tree
+    ),
+    "megafly": Family(
+        "Megafly",
+        "groups",
+        (*_GROUP_FIELDS, "spines_per_group"),
+        size_grouped,
+        wire_megafly,
+        review_grouped,
+        explain_grouped,
+    ),
+    "dragonfly": Family(
+        "Dragonfly", "groups", _GROUP_FIELDS, size_grouped, wire_dragonfly, review_grouped, explain_grouped
+    ),
 }
+_OWN_FIELDS = tuple(dict.fromkeys(field for family in FAMILIES.values() for field in family.fields))
 
 _MOST_REPAIRS = 20
 
@@ -81,7 +108,25 @@ def explain(sizing: Sizing, unit: Unit) -> list[Step]:
     return FAMILIES[sizing.topology.family].explain(sizing, unit)
 
 
+def same_hardware(topology: Topology, family: str) -> Topology:
+    """The same switch and nodes in another family, whose own fields are on auto."""
+    return topology.varied(family=family, down=None, **{field: FIELDS[field].default for field in _OWN_FIELDS})
+
+
+def _check_family_fields(topology: Topology) -> None:
+    family = FAMILIES[topology.family]
+    given = [field for field in _OWN_FIELDS if getattr(topology, field) != FIELDS[field].default]
+    if foreign := [field for field in given if field not in family.fields]:
+        fitting = [name for name, other in FAMILIES.items() if set(given) <= set(other.fields)]
+        changes: dict[str, object] = {field: FIELDS[field].default for field in foreign}
+        # The default family is most likely one that was never chosen.
+        if fitting and topology.family == FIELDS["family"].default:
+            changes = {"family": fitting[0]}
+        raise BrokenLimit(foreign[0], f"The {topology.family} family has no {listed(foreign)}.", **changes)
+
+
 def _size(topology: Topology) -> Sizing:
+    _check_family_fields(topology)
     sizing = FAMILIES[topology.family].size(topology)
     if sizing.endpoint_count > MAX_ENDPOINTS:
         raise BrokenLimit(

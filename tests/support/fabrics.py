@@ -43,6 +43,25 @@ def fat_tree_fields(most_radix=8, most_leaves=12):
     )
 
 
+def grouped_fields(most_radix=8, most_groups=8, families=("megafly", "dragonfly")):
+    return st.fixed_dictionaries(
+        {"family": st.sampled_from(families), "radix": up_to(most_radix, 2), "groups": up_to(most_groups)},
+        optional={
+            "down": up_to(most_radix),
+            "split": up_to(3),
+            "planes": up_to(2),
+            "ports_per_node": up_to(4),
+            "rails": up_to(2),
+            "nodes": up_to(most_radix * most_groups),
+            "group_size": up_to(most_radix // 2 + 1),
+            "global_ports": up_to(most_radix, 0),
+            "spines_per_group": up_to(most_radix // 2 + 1),
+            "bundle": up_to(2),
+            "arrangement": st.just("random"),
+        },
+    )
+
+
 def first_plane(design):
     """Links as (switch, switch, GB/s), endpoints on each switch, and an endpoint's GB/s."""
     frame = fabric.wire(design).to_frame().query("plane == 1")

@@ -23,4 +23,4 @@ def test_published_counts_are_reproduced(row):
 
 
 def test_presets_hold_every_reference_row(shared):
-    assert rows_of(PRESETS) == [row for row in rows_of(shared / "reference/published_designs.csv") if not row["family"]]
+    assert rows_of(PRESETS) == rows_of(shared / "reference/published_designs.csv")

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from fabric.model.sizing import Certainty, Sizing
+from fabric.model.sizing import Certainty, Rate, Sizing
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,7 +25,15 @@ class FatTree(Sizing):
 
     @property
     def switch_links(self) -> int:
-        return self.leaves * self.up_ports + self.spines * self.spine_up
+        return self.leaves * self.up_ports + self.long_links
+
+    @property
+    def long_links(self) -> int:
+        return self.spines * self.spine_up
+
+    @property
+    def hops_across_blocks(self) -> float:
+        return 4
 
     @property
     def leaves_per_block(self) -> int:
@@ -68,8 +76,13 @@ class FatTree(Sizing):
         return min([1.0, *shares])
 
     @property
-    def all_to_all_gbyte_s(self) -> float:
-        return min([self.endpoint_gbyte_s, *(self.uniform_rate_gbyte_s(*level) for level in self.bottlenecks)])
+    def all_to_all(self) -> Rate:
+        limits = (self.uniform_rate_gbyte_s(*level) for level in self.bottlenecks)
+        return self.floor_rate(min([self.endpoint_gbyte_s, *limits]), is_tight=self.is_even)
+
+    @property
+    def worst_case(self) -> Rate:
+        return self.floor_rate(self.per_endpoint_gbyte_s, is_tight=self.is_even)
 
     @property
     def bisection_is(self) -> Certainty:

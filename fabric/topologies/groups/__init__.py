@@ -1,0 +1,1 @@
+"""Fabrics of groups that are joined all-to-all: the Megafly (Dragonfly+) and the dragonfly."""

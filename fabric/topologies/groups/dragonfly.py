@@ -1,0 +1,102 @@
+"""A sized dragonfly and its closed-form estimates."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from fabric.model.sizing import Certainty, Rate
+from fabric.topologies.groups.grouped import Grouped
+
+
+@dataclass(frozen=True, kw_only=True)
+class Dragonfly(Grouped):
+    """Every switch is a leaf, with `bundle` links to each other switch of its group.
+
+    The figures are estimates for routes of at most one global link between two local ones.
+    """
+
+    @property
+    def gateway_local_ports(self) -> int:
+        return (self.group_size - 1) * self.bundle
+
+    @property
+    def first_gateway(self) -> int:
+        return 0
+
+    @property
+    def local_links(self) -> int:
+        return self.leaves * self.gateway_local_ports // 2
+
+    @property
+    def hops_are(self) -> Certainty:
+        return "exact" if self.groups_in_use == 1 or self.group_size == 1 else "estimate"
+
+    @property
+    def _gateway_share(self) -> float:
+        """Of a group's switches, those with a link to one given other group."""
+        return min(1, self.links_per_pair / self.group_size)
+
+    @property
+    def max_hops(self) -> int:
+        if self.hops_are == "exact":
+            return int(self.leaves_in_use > 1)
+        return 2 if self._gateway_share == 1 else 3
+
+    @property
+    def hops_within_block(self) -> int:
+        return 1
+
+    @property
+    def hops_across_blocks(self) -> float:
+        joined_directly, far_at_both_ends = self._gateway_share / self.group_size, (1 - self._gateway_share) ** 2
+        return 2 - joined_directly + far_at_both_ends
+
+    @property
+    def local_cut_gbyte_s(self) -> float:
+        """The cut that halves every group, and so about half the global links."""
+        size = self.group_size
+        links = self.groups * (size // 2) * -(-size // 2) * self.bundle + self.long_links / 2
+        return links * self.link_gbyte_s * self.groups_in_use / self.groups
+
+    @property
+    def efficiency(self) -> float:
+        full = self.endpoints / 2 * self.endpoint_gbyte_s
+        return self._least(full, self.local_cut_gbyte_s, lambda: self.global_cut_gbyte_s) / full
+
+    @property
+    def bisection_is(self) -> Certainty:
+        return "estimate"
+
+    def _least(self, at_endpoints: float, local: float, between_groups: Callable[[], float]) -> float:
+        """The least of three limits, leaving out those that no traffic meets."""
+        limits = [at_endpoints]
+        if self.group_size > 1 and self.leaves_in_use > 1:
+            limits.append(local)
+        if self.groups_in_use > 1:
+            limits.append(between_groups())
+        return min(limits)
+
+    def _rate(self, local_load: float, between_groups: Callable[[], float]) -> Rate:
+        """`local_load` is what the busiest local bundle carries when each endpoint sends at rate 1."""
+        local = self.bundle * self.link_gbyte_s / local_load
+        least = self._least(self.endpoint_gbyte_s, local, between_groups)
+        return Rate(least, "estimate", "the busiest local links" if least == local < self.endpoint_gbyte_s else "")
+
+    @property
+    def local_flows(self) -> float:
+        """Pairs of endpoints whose minimal route takes one given local bundle."""
+        on_leaf, outside = self.fullest_leaf_endpoints, self.endpoints - self.fullest_group_endpoints
+        return on_leaf**2 + 2 * on_leaf * outside / self.group_size
+
+    @property
+    def all_to_all(self) -> Rate:
+        return self._rate(self.local_flows / max(1, self.endpoints - 1), lambda: self.global_all_to_all_gbyte_s)
+
+    @property
+    def worst_case(self) -> Rate:
+        share = self.most_links_to_one_group / self.links_per_pair if self.groups_in_use > 1 else 1
+        return self._rate(self.fullest_leaf_endpoints * share, lambda: self.global_worst_case_gbyte_s)
+
+    @property
+    def valiant(self) -> Rate:
+        local_load = 2 * self.fullest_leaf_endpoints * (2 * self.groups - 1) / self.leaves
+        return self._rate(local_load, lambda: self.global_valiant_gbyte_s)

@@ -1,0 +1,35 @@
+"""Warnings and notes about a Megafly or a dragonfly that can be wired."""
+
+from math import isqrt
+
+from fabric.model.findings import Finding
+from fabric.model.units import count
+from fabric.topologies.groups.grouped import Grouped
+
+
+def review_grouped(fabric: Grouped) -> list[Finding]:
+    free = fabric.global_ports_per_group - fabric.used_global_ports
+    if not free:
+        return []
+    if fabric.groups == 1:
+        return [Finding(f"One group has no global links, so {count(free, 'port')} stay free.", "groups", level="note")]
+    fitting = group_counts_using_all_ports(fabric)
+    fewer = max(groups for groups in fitting if groups < fabric.groups)
+    more = min(groups for groups in fitting if groups > fabric.groups)
+    holds_nodes = (fabric.topology.nodes or 0) <= fabric.attachment.nodes_on(fewer * fabric.group_size)
+    nearest = fewer if holds_nodes and fabric.groups - fewer < more - fabric.groups else more
+    return [
+        Finding(
+            f"Each group leaves {free:,} of its {fabric.global_ports_per_group:,} global ports free, "
+            f"with {count(fabric.links_per_pair, 'link')} to each other group.",
+            "groups",
+            f"{fewer:,} or {more:,} groups would use them all.",
+            {"groups": nearest},
+        )
+    ]
+
+
+def group_counts_using_all_ports(fabric: Grouped) -> list[int]:
+    ports = fabric.global_ports_per_group
+    divisors = {each for low in range(1, isqrt(ports) + 1) if ports % low == 0 for each in (low, ports // low)}
+    return sorted(divisor + 1 for divisor in divisors)

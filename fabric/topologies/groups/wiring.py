@@ -1,0 +1,35 @@
+"""Links between the switches of groups, numbered as in CAMINOS: local ports, then global, then servers."""
+
+import numpy as np
+
+from fabric.topologies.assembly import Links, PlaneLinks
+from fabric.topologies.groups.arrangement import gateway_of, global_ends
+from fabric.topologies.groups.dragonfly import Dragonfly
+from fabric.topologies.groups.grouped import Grouped
+from fabric.topologies.groups.megafly import Megafly
+
+
+def wire_megafly(fabric: Megafly) -> PlaneLinks:
+    leaf, port = np.divmod(np.arange(fabric.local_links), fabric.up_ports)
+    group, place = np.divmod(leaf, fabric.group_size)
+    spine, strand = np.divmod(port, fabric.bundle)
+    local = Links(leaf, port, fabric.leaves + group * fabric.gateways_per_group + spine, place * fabric.bundle + strand)
+    return PlaneLinks([local, _global_links(fabric)], first_down_port=fabric.up_ports)
+
+
+def wire_dragonfly(fabric: Dragonfly) -> PlaneLinks:
+    """A switch's local ports lead to the other switches in order, skipping itself."""
+    size, bundle = fabric.group_size, fabric.bundle
+    low, high = (np.tile(np.repeat(places, bundle), fabric.groups) for places in np.triu_indices(size, 1))
+    first = np.repeat(np.arange(fabric.groups) * size, fabric.local_links // fabric.groups)
+    strand = np.arange(fabric.local_links) % bundle
+    local = Links(first + low, (high - 1) * bundle + strand, first + high, low * bundle + strand)
+    return PlaneLinks([local, _global_links(fabric)], first_down_port=fabric.gateway_local_ports + fabric.global_ports)
+
+
+def _global_links(fabric: Grouped) -> Links:
+    groups = np.arange(fabric.groups)
+    ends = global_ends(fabric, groups)
+    group, link = np.nonzero(groups[:, None] < ends.far_group)
+    near = gateway_of(fabric, group, ends.port[group, link])
+    return Links(*near, *gateway_of(fabric, ends.far_group[group, link], ends.far_port[group, link]))
