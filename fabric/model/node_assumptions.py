@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from fabric.model.node import FACTS, Fact, NodeTopology
-from fabric.model.units import count, listed, number
+from fabric.model.units import listed, number
 
 
 @dataclass(frozen=True)
@@ -29,15 +29,12 @@ def assumptions(node: NodeTopology) -> tuple[Assumption, ...]:
         "link_count": ("Parallel links", _amounts(link.count for link in node.links)),
         "link_gbyte_s": ("Speed of one link", _amounts((link.gbyte_s for link in node.links), " GB/s")),
         "pcie_gbyte_s": ("PCIe speed", _amounts([node.pcie_gbyte_s], " GB/s")),
-        "placement": ("Places of GPUs and NICs", "spread evenly over sockets and PCIe switches"),
+        "placement": ("Places of GPUs and NICs", "inferred in part, from NUMA nodes or an even spread"),
         "sockets": ("Sockets", _amounts([node.sockets])),
         "cores": ("Cores", _amounts([node.cores])),
-        "nics": ("Number of NICs", str(len(node.nics))),
+        "nics": ("Number of NICs", str(len(node.nics) or "none listed")),
         "nic_gbit_s": ("NIC speed", _amounts((nic.gbit_s for nic in node.fabric_nics), " Gbit/s")),
-        "fabric_nics": (
-            "NICs on the compute fabric",
-            f"all of {count(len(node.nics), 'NIC')}" if len(fabric_nics) == len(node.nics) else listed(fabric_nics),
-        ),
+        "fabric_nics": ("NICs on the compute fabric", listed(fabric_nics) or "none"),
         "rack_units": ("Height", _amounts([node.rack_units], " U")),
         "kw": ("Power", _amounts([node.kw], " kW")),
     }

@@ -1,0 +1,108 @@
+"""`node`: read a node, describe it, and pick GPUs."""
+
+import argparse
+import json
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from fabric.cli.arguments import AddParser, emit
+from fabric.cli.node_report import catalogue_table, node_figures, node_table
+from fabric.gpu.domain import whole_domain
+from fabric.gpu.pick import POLICIES, pick_gpus
+from fabric.gpu.revise import REVISABLE, revise
+from fabric.importers.nodes import read_node
+from fabric.model.errors import FabricError, FileError
+from fabric.model.node import NodeTopology
+from fabric.model.node_record import read_numbers
+from fabric.model.node_text import node_from_text, node_to_text
+from fabric.model.numbers import parse_number
+from fabric.storage.text import decode, read_path, read_stream
+
+
+def _typed(read: Callable[[str], Any]) -> Callable[[str], Any]:
+    """Keep the reader's own message, which argparse drops from a ValueError."""
+
+    def convert(text: str) -> Any:
+        try:
+            return read(text)
+        except FabricError as error:
+            raise argparse.ArgumentTypeError(str(error).rstrip(".")) from None
+
+    return convert
+
+
+_NUMBER = _typed(parse_number)
+_WHOLE = _typed(lambda text: int(parse_number(text, whole=True)))
+_LIST = _typed(read_numbers)
+_FACTS = (
+    ("--name", str, "TEXT", "the node's name"),
+    ("--gpu-model", str, "WORD", "such as h100 or b200; a known model sets the link speed"),
+    ("--link-gbyte-s", _NUMBER, "N", "speed of one GPU link, per direction"),
+    ("--link-count", _WHOLE, "N", "parallel links: per GPU on a switch, else per pair"),
+    ("--pcie-gbyte-s", _NUMBER, "N", "speed of a GPU's PCIe link, per direction"),
+    ("--domain-gpus", _WHOLE, "N", "GPUs in an NVLink domain larger than the node"),
+    ("--nics", _WHOLE, "N", "replace the NICs by this many, each beside a GPU"),
+    ("--fabric-nics", _LIST, "LIST", "the NICs on the compute fabric, such as 0-7"),
+    ("--nic-gbit-s", _NUMBER, "N", "speed of each NIC on the compute fabric"),
+    ("--sockets", _WHOLE, "N", "CPU sockets"),
+    ("--cores", _WHOLE, "N", "CPU cores in all"),
+    ("--rack-units", _NUMBER, "N", "height"),
+    ("--kw", _NUMBER, "N", "power"),
+)
+
+
+def add_command(add_parser: AddParser) -> None:
+    parser = add_parser("node", help="read a GPU node and pick GPUs", description="Read a GPU node and pick GPUs.")
+    parser.add_argument(
+        "node",
+        nargs="?",
+        metavar="FILE_OR_ID",
+        help="a topology tool's output (- for standard input), a catalogue id or a node's text; none lists the ids",
+    )
+    parser.add_argument("--pick", type=_WHOLE, metavar="K", help="choose K GPUs")
+    parser.add_argument("--busy", type=_LIST, metavar="LIST", help="GPUs that are taken, such as 0,2")
+    parser.add_argument("--policy", choices=POLICIES, help="how to choose (best)")
+    parser.add_argument("--whole-domain", action="store_true", help="treat an NVLink domain of nodes as one node")
+    form = parser.add_mutually_exclusive_group()
+    form.add_argument("--json", action="store_true", help="print a JSON object instead of a table")
+    form.add_argument("--text", action="store_true", help="print the node as one line, for a design's node field")
+    parser.add_argument("-o", "--output", metavar="PATH", help="write here instead of to standard output")
+    facts = parser.add_argument_group("facts", "They replace what was read or assumed.")
+    for flag, read, metavar, meaning in _FACTS:
+        facts.add_argument(flag, type=read, metavar=metavar, help=meaning)
+    facts.add_argument("--switched", action=argparse.BooleanOptionalAction, help="whether GPU links go to a switch")
+    parser.set_defaults(run=run)
+
+
+def run(options: argparse.Namespace) -> None:
+    changes = {key: getattr(options, key) for key in REVISABLE if getattr(options, key) is not None}
+    if options.pick is None and (options.busy or options.policy):
+        raise FabricError("--busy and --policy need the number of GPUs to choose. Add --pick K.")
+    if options.node is None:
+        if changes or options.pick is not None or options.json or options.text or options.whole_domain:
+            raise FabricError("Name a file or a catalogue id. fabric-planner node, alone, lists the ids.")
+        emit(f"{catalogue_table()}\n".encode(), options)
+        return
+    node = revise(_load(options.node), **changes)
+    if options.whole_domain:
+        node = whole_domain(node)
+    pick = None if options.pick is None else pick_gpus(node, options.pick, options.busy or (), options.policy or "best")
+    if options.text:
+        text = node_to_text(node)
+    else:
+        text = json.dumps(node_figures(node, pick), indent=2) if options.json else node_table(node, pick)
+    emit(f"{text}\n".encode(), options)
+
+
+def _load(name: str) -> NodeTopology:
+    path = Path(name)
+    looks_like_a_path = name == "-" or path.suffix or len(path.parts) > 1 or len(name) > 100
+    if name.lstrip().startswith("{") or not (looks_like_a_path or path.is_file()):
+        return node_from_text(name)
+    data = read_stream(sys.stdin.buffer) if name == "-" else read_path(path)
+    try:
+        return read_node(decode(data) if data.strip() else "")
+    except FabricError as error:
+        raise FileError(f"{'standard input' if name == '-' else name}: {error}") from None

@@ -1,0 +1,72 @@
+"""Each GPU's way out of the node."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from fabric.model.findings import Finding
+from fabric.model.node import PCIE_LEVELS, NodeTopology, PcieLevel, Place
+from fabric.model.node_record import write_numbers
+
+LEVEL_WORDS: dict[PcieLevel, str] = {
+    "PIX": "one PCIe switch",
+    "PXB": "several PCIe switches",
+    "PHB": "a PCIe host bridge",
+    "NODE": "the host bridges of one NUMA node",
+    "SYS": "the link between NUMA nodes or sockets",
+}
+
+
+@dataclass(frozen=True)
+class NicPath:
+    """`nic` is None where no NIC is on the fabric, and the rest where the places are unknown."""
+
+    gpu: int
+    nic: int | None = None
+    level: PcieLevel | None = None
+    crosses_socket: bool | None = None
+
+
+def distance(level: PcieLevel | None) -> int:
+    """1 for PIX up to 5 for SYS. An unknown path is taken as the longest."""
+    return PCIE_LEVELS.index(level or "SYS") + 1
+
+
+def nearest_nics(node: NodeTopology) -> list[NicPath]:
+    """Only NICs on the compute fabric count. GPUs share equally near NICs evenly."""
+    paths = []
+    users: Counter[int | None] = Counter()
+    for gpu, place in enumerate(node.gpus):
+        options = [
+            NicPath(gpu, index, place.level_to(nic.place), _crosses_socket(place, nic.place))
+            for index, nic in enumerate(node.nics)
+            if nic.fabric
+        ]
+        path = min(
+            options,
+            key=lambda option: (distance(option.level), bool(option.crosses_socket), users[option.nic]),
+            default=NicPath(gpu),
+        )
+        users[path.nic] += 1
+        paths.append(path)
+    return paths
+
+
+def _crosses_socket(gpu: Place, nic: Place) -> bool | None:
+    """Tools name NUMA nodes and not sockets; without sockets, leaving the NUMA node counts."""
+    if gpu.socket is not None and nic.socket is not None:
+        return gpu.socket != nic.socket
+    level = gpu.level_to(nic)
+    return None if level is None else level == "SYS"
+
+
+def nic_findings(node: NodeTopology) -> list[Finding]:
+    if not node.fabric_nics:
+        what = "The node has no NIC on the compute fabric."
+        return [Finding(what, "node", "Give the number of NICs and their speed.", level="note")]
+    crossing = [path.gpu for path in nearest_nics(node) if path.crosses_socket]
+    if not crossing:
+        return []
+    who = f"GPU {crossing[0]} reaches its" if len(crossing) == 1 else f"GPUs {write_numbers(crossing)} reach their"
+    border = "a socket" if node.gpus[crossing[0]].socket is not None else "NUMA nodes, which may be on two sockets"
+    remedy = "That path is slow for GPUDirect RDMA: put a fabric NIC beside each GPU."
+    return [Finding(f"{who} nearest NIC across {border}.", "node", remedy)]

@@ -1,0 +1,68 @@
+"""Choosing GPUs for a job inside one node."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+from fabric.gpu.bandwidth import bandwidth_matrix, pair_links
+from fabric.gpu.pick_best import pick_best
+from fabric.gpu.pick_link import pick_link
+from fabric.gpu.rings import fastest_ring, hop_ranks, slowest_hop
+from fabric.model.errors import quote
+from fabric.model.node import NodeError, NodeTopology, check_range
+from fabric.model.units import bandwidth, count
+
+POLICIES = ("best", "link")
+
+
+@dataclass(frozen=True)
+class Pick:
+    """`ring` is the GPUs in the order of their fastest ring, and empty if too few are free.
+
+    `ring_gbyte_s` is that ring's slowest hop; None for one GPU and where unknown.
+    `exact` is off where `best` did not compare every set.
+    """
+
+    policy: str
+    ring: tuple[int, ...]
+    reason: str
+    ring_gbyte_s: float | None = None
+    exact: bool = True
+
+    @property
+    def gpus(self) -> tuple[int, ...]:
+        return tuple(sorted(self.ring))
+
+
+def pick_gpus(
+    node: NodeTopology,
+    size: int,
+    busy: Iterable[int] = (),
+    policy: str = "best",
+    *,
+    memory_used: Mapping[int, float] | None = None,
+    processes: Mapping[int, int] | None = None,
+) -> Pick:
+    """`memory_used` and `processes`, by GPU, break ties of the `link` policy."""
+    if policy not in POLICIES:
+        raise NodeError(f"{quote(policy)} is no policy. Use {' or '.join(POLICIES)}.")
+    check_range("The number of GPUs to pick", size, 1, 1_000_000)
+    taken = set(busy)
+    for gpu in sorted(taken):
+        check_range("A busy GPU's number", gpu, 0, node.gpu_count - 1)
+    free = [gpu for gpu in range(node.gpu_count) if gpu not in taken]
+    if size > len(free):
+        return Pick(policy, (), f"The job needs {count(size, 'GPU')}, and the node has {len(free)} free.")
+    ranks = hop_ranks(node)
+    if policy == "best":
+        ring, why, exact = pick_best(node, size, free)
+    else:
+        gpus, why = pick_link(node, size, free, memory_used or {}, processes or {})
+        ring, exact = fastest_ring(ranks, size, gpus), True
+    if size == 1:
+        return Pick(policy, ring, why)
+    a, b = sorted(slowest_hop(ranks, ring))
+    gbyte_s = bandwidth_matrix(node)[a][b]
+    link = pair_links(node).get((a, b))
+    speed = "" if gbyte_s is None else f" at {'' if link else 'up to '}{bandwidth(gbyte_s)}"
+    hop = f"The ring's slowest hop is {link.label if link else 'PCIe'}{speed}."
+    return Pick(policy, ring, f"{why} {hop if node.links_known else 'The GPU links are unknown.'}", gbyte_s, exact)

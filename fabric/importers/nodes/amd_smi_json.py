@@ -1,0 +1,33 @@
+"""`amd-smi topology --json`."""
+
+import json
+import re
+
+from fabric.importers.nodes.amd_tables import Table, TableName, node_from_tables
+from fabric.model.node import NodeError, NodeTopology
+
+COMMAND = "amd-smi topology --json"
+MARK = re.compile(r'\[\s*\{\s*"(?:gpu|bdf)"\s*:')
+
+_KEYS: dict[TableName, str] = {"weight": "weight", "link type": "link_type", "bandwidth": "bandwidth"}
+
+
+def read(text: str) -> NodeTopology:
+    start = min(match.start() for match in MARK.finditer(text))
+    try:
+        entries, _ = json.JSONDecoder().raw_decode(text, start)
+    except (ValueError, RecursionError):
+        raise NodeError("The JSON is cut short or damaged.") from None
+    try:
+        peers = {entry["gpu"]: {link["gpu"]: dict(link) for link in entry["links"]} for entry in entries}
+        gpus = sorted(peers)
+    except (KeyError, TypeError, ValueError):
+        raise NodeError("The JSON does not list the links of each GPU, so it is cut short or another report.") from None
+    if len(gpus) < len(entries) or any(links.keys() != peers.keys() for links in peers.values()):
+        raise NodeError("The JSON does not hold one entry for each pair of GPUs.")
+    tables: dict[TableName, Table] = {
+        name: [[str(peers[a][b][key]).upper() for b in gpus] for a in gpus]
+        for name, key in _KEYS.items()
+        if all(key in link for links in peers.values() for link in links.values())
+    }
+    return node_from_tables(tables, {})

@@ -1,0 +1,160 @@
+"""NCCL's and RCCL's topology XML: dumps of a run, and the hint files of cloud vendors."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from xml.etree.ElementTree import Element, ParseError
+
+from defusedxml.ElementTree import fromstring
+
+from fabric.gpu.models import gpu_models
+from fabric.importers.nodes.assemble import assemble, tidy_paths
+from fabric.model.node import MAX_GPUS, MAX_NICS, NIC_NAME, Fact, Link, LinkKind, Nic, NodeError, NodeTopology, Place
+
+COMMAND = "a job with NCCL_TOPO_DUMP_FILE=topo.xml"
+MARK = re.compile(r"<(?:system|graphs)\s+version|<system>\s*<cpu|<(?:cpu\s[^<>]*numaid|pci\s+busid)=")
+
+_GPU_CLASSES = ("0x03", "0x1200")
+_NIC_CLASS = "0x02"
+_NVSWITCH_CLASS = "0x068000"
+_USUAL_LINK_GBYTE_S: dict[LinkKind, float] = {"nvlink": 25, "xgmi": 50}
+_MOST_BRIDGES = 32
+
+
+@dataclass(frozen=True)
+class _Device:
+    element: Element
+    cpu: Element
+    bridges: tuple[Element, ...]
+
+    @property
+    def path(self) -> tuple[Element, ...]:
+        return (self.cpu, self.bridges[0], self.bridges[0], self.bridges[-1]) if self.bridges else (self.cpu,)
+
+
+def read(text: str) -> NodeTopology:
+    cpus = _system(text).findall("cpu")
+    notes = []
+    if len({cpu.get("host_hash") for cpu in cpus}) > 1:
+        cpus = [cpu for cpu in cpus if cpu.get("host_hash") == cpus[0].get("host_hash")]
+        notes.append("The file holds several hosts, and this is the first. Give the size of their NVLink domain.")
+    devices = [device for cpu in cpus for device in _devices(cpu, cpu, ())]
+    gpus = [device for device in devices if _is_gpu(device.element)]
+    if not 0 < len(gpus) <= MAX_GPUS or len(devices) - len(gpus) > MAX_NICS:
+        raise NodeError(f"The XML lists {len(gpus)} GPUs; a node has 1 to {MAX_GPUS}, and up to {MAX_NICS} NICs.")
+    gpus.sort(key=lambda gpu: _number(gpu.element.find("gpu"), "dev") or 0)
+    ports = [
+        (device, net)
+        for device in devices
+        if not _is_gpu(device.element)
+        for net in device.element.findall(".//net") or [device.element]
+    ]
+    placed = gpus + [device for device, _ in ports]
+    places = [
+        Place(None, _number(device.cpu, "numaid"), path)
+        for device, path in zip(placed, tidy_paths([device.path for device in placed]), strict=True)
+    ]
+    nics = [_nic(net, place) for (_, net), place in zip(ports, places[len(gpus) :], strict=True)]
+    model = _likely_model(gpus[0].element)
+    links = _links([gpu.element for gpu in gpus], model)
+    assumed: list[Fact] = ["link_gbyte_s"] if links else []
+    if any(link.kind == "xgmi" for link in links):
+        assumed.append("link_count")  # RCCL writes 1 however many links a pair has.
+    if not links and len(gpus) > 1:
+        listed = any(_link_elements(gpu.element) for gpu in gpus)
+        why = "names no GPU at the far end of any link, as in a virtual machine" if listed else "lists no GPU links"
+        notes.append(f"The file {why}, so the links are unknown. nvidia-smi topo -m or amd-smi topology shows them.")
+    return assemble(
+        places[: len(gpus)],
+        nics,
+        links if links or len(gpus) == 1 else None,
+        likely_model=model,
+        assumed=assumed,
+        notes=notes,
+        pcie_gbyte_s=_pcie_gbyte_s(gpus[0].element),
+    )
+
+
+def _system(text: str) -> Element:
+    opening = re.search(r"<system(?:\s+version|>\s*<cpu)", text)
+    if not opening and "<graphs" in text:
+        raise NodeError("This is an NCCL graph file, not a topology file.")
+    end = text.find("</system>", opening.start()) if opening else -1
+    if not opening or end < 0:
+        raise NodeError("The XML is cut short: it must run from <system> to </system>.")
+    try:
+        root: Element = fromstring(text[opening.start() : end] + "</system>")
+    except ParseError as error:
+        line = text.count("\n", 0, opening.start()) + error.position[0]
+        raise NodeError(f"The XML is damaged at line {line}.") from None
+    return root
+
+
+def _is_gpu(element: Element) -> bool:
+    return element.find("gpu") is not None or element.get("class", "").startswith(_GPU_CLASSES)
+
+
+def _devices(parent: Element, cpu: Element, bridges: tuple[Element, ...]) -> Iterator[_Device]:
+    if len(bridges) > _MOST_BRIDGES:
+        raise NodeError(f"The XML nests more than {_MOST_BRIDGES} PCIe bridges.")
+    for child in parent:
+        is_nic = child.tag == "nic" or child.find("nic") is not None or child.get("class", "").startswith(_NIC_CLASS)
+        if _is_gpu(child) or is_nic:
+            yield _Device(child, cpu, bridges)
+        elif child.tag == "pci":
+            yield from _devices(child, cpu, (*bridges, child))
+
+
+def _number(element: Element | None, key: str) -> int | None:
+    """None for a missing value and for -1, which NCCL writes when it does not know."""
+    value = "" if element is None else element.get(key, "").strip()
+    return int(value) if re.fullmatch(r"[0-9]{1,9}", value) else None
+
+
+def _nic(net: Element, place: Place) -> Nic:
+    mbit_s, name = _number(net, "speed"), net.get("name", "")
+    return Nic(mbit_s / 1000 if mbit_s else None, place, name if NIC_NAME.fullmatch(name) else None)
+
+
+def _likely_model(pci: Element) -> str | None:
+    gpu = next(pci.iter("gpu"), pci)
+    architecture = f"gfx{gpu.get('gcn', '').removeprefix('gfx')[:3]}" if gpu.get("gcn") else f"sm{gpu.get('sm')}"
+    by_mark = {mark: name for name, model in gpu_models().items() for mark in model.marks}
+    return by_mark.get(pci.get("device", "").lower()) or by_mark.get(architecture)
+
+
+def _pcie_gbyte_s(pci: Element) -> float | None:
+    speed = re.match(r"([0-9]{1,3}(?:\.[0-9])?) GT/s", pci.get("link_speed", ""))
+    lanes = _number(pci, "link_width")
+    if not speed or not lanes:
+        return None
+    transfers = float(speed[1])
+    return round(transfers * lanes / 8 * (128 / 130 if transfers >= 8 else 8 / 10), 1) or None
+
+
+def _link_elements(pci: Element) -> list[Element]:
+    return pci.findall("gpu/nvlink") + pci.findall("gpu/xgmi")
+
+
+def _links(gpus: list[Element], model: str | None) -> list[Link]:
+    numbers = {pci.get("busid", "").lower(): gpu for gpu, pci in enumerate(gpus)}
+    to_switch: Counter[int] = Counter()
+    direct: Counter[tuple[int, int]] = Counter()
+    kind: LinkKind = "xgmi" if any(pci.find("gpu/xgmi") is not None for pci in gpus) else "nvlink"
+    for gpu, pci in enumerate(gpus):
+        for element in _link_elements(pci):
+            count, peer = _number(element, "count") or 1, numbers.get(element.get("target", "").lower(), gpu)
+            if element.get("tclass") == _NVSWITCH_CLASS:
+                to_switch[gpu] += count
+            elif peer != gpu:
+                direct[gpu, peer] += count
+    facts = gpu_models().get(model or "")
+    speed = facts.link_gbyte_s if facts and facts.link == kind else _USUAL_LINK_GBYTE_S[kind]
+    links = []
+    if len(to_switch) > 1:
+        links.append(Link(tuple(to_switch), kind, speed, min(to_switch.values()), switched=True))
+    for a, b in {(min(pair), max(pair)) for pair in direct}:
+        if a not in to_switch or b not in to_switch:
+            links.append(Link((a, b), kind, speed, min(filter(None, (direct[a, b], direct[b, a])))))
+    return links

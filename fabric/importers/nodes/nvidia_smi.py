@@ -1,0 +1,125 @@
+"""`nvidia-smi topo -m`."""
+
+import re
+from collections import Counter
+from dataclasses import replace
+from itertools import combinations
+
+from fabric.gpu.graphs import components, mask_of, members
+from fabric.gpu.models import gpu_models
+from fabric.importers.nodes.assemble import assemble, tidy_paths
+from fabric.importers.nodes.nvidia_matrix import Matrix, find_matrix
+from fabric.model.node import NIC_NAME, PCIE_DEPTH, PCIE_LEVELS, Fact, Link, Nic, NodeError, NodeTopology, Place
+
+COMMAND = "nvidia-smi topo -m"
+MARK = re.compile(r"GPU[0-9]+\s*(?:X|NV[0-9]+|PIX|PXB|PHB|NODE|SYS|SOC)(?![a-z])|CPU Affinity")
+
+_MOST_LINKS_PER_GPU = 18
+_MOST_LINKS_PER_MESH_PAIR = 6
+_USUAL_LINK_GBYTE_S = 25
+_MODEL_BY_LINKS_PER_GPU = {4: "p100", 6: "v100", 8: "h800", 12: "a100", 18: "h100"}
+
+
+def read(text: str) -> NodeTopology:
+    matrix = find_matrix(text)
+    gpu_count = len(matrix.affinities)
+    links = _links(matrix)
+    if not links and re.search(r"topo +-mp\b", text) and not re.search(r"topo +-m\b", text):
+        raise NodeError("This is the output of nvidia-smi topo -mp, which leaves NVLink out.")
+    model = _likely_model(links)
+    if model:
+        links = [replace(link, gbyte_s=gpu_models()[model].link_gbyte_s) for link in links]
+    places = _places(matrix)
+    names = dict(re.findall(rf"(NIC[0-9]+): *({NIC_NAME.pattern})", text, re.ASCII))
+    nics = [
+        Nic(None, place, names.get(label, label))
+        for label, place in zip(matrix.labels[gpu_count:], places[gpu_count:], strict=True)
+    ]
+    # NV# stands where the PCIe level would, and says neither a link's speed nor whether there is a switch.
+    assumed: list[Fact] = ["link_gbyte_s", "placement", "wiring"] if links else []
+    notes = []
+    if len(nics) + gpu_count > 2 and _contradicts(matrix, places):
+        notes.append("The matrix's PCIe levels form no tree, so some devices are shown nearer than it says.")
+    return assemble(places[:gpu_count], nics, links, likely_model=model, assumed=assumed, notes=notes)
+
+
+def _links(matrix: Matrix) -> list[Link]:
+    gpus = range(len(matrix.affinities))
+    counts = {(a, b): int(cell[2:]) for a in gpus for b in gpus if (cell := matrix.cells[a][b]).startswith("NV")}
+    graph = [mask_of(b for b in gpus if (a, b) in counts) for a in gpus]
+    links = []
+    for island in components(graph, mask_of(gpus)):
+        ends = tuple(members(island))
+        widths = {counts.get(pair, 0) for pair in combinations(ends, 2)}
+        width = max(widths, default=0)
+        too_many_for_a_mesh = width * (len(ends) - 1) > _MOST_LINKS_PER_GPU or width > _MOST_LINKS_PER_MESH_PAIR
+        if len(widths) == 1 and len(ends) > 2 and too_many_for_a_mesh:
+            links.append(Link(ends, "nvlink", _USUAL_LINK_GBYTE_S, width, switched=True))
+        else:
+            pairs = [pair for pair in combinations(ends, 2) if pair in counts]
+            links += [Link(pair, "nvlink", _USUAL_LINK_GBYTE_S, counts[pair]) for pair in pairs]
+    return links
+
+
+def _likely_model(links: list[Link]) -> str | None:
+    """The oldest model with as many links as the best-linked GPU has."""
+    per_gpu = Counter(gpu for link in links for gpu in link.gpus * link.count)
+    most = max(per_gpu.values(), default=0)
+    if most == 4 and all(link.count == 4 for link in links):
+        return "a6000"
+    return _MODEL_BY_LINKS_PER_GPU.get(most)
+
+
+def _numa_nodes(matrix: Matrix) -> list[int | None]:
+    """A row that is short of a cell gives no NUMA node, unless tabs show which cell is empty."""
+    rows = [re.findall(r"N/A|[0-9,-]+", affinity) for affinity in matrix.affinities]
+    named = 3 if re.search(r"NUMA\s*ID", matrix.header) else 2
+    columns = max(named, *map(len, rows))
+    cells = []
+    for affinity, row in zip(matrix.affinities, rows, strict=True):
+        if len(row) == columns - 1 and re.match(r" *\t *\t[0-9]{1,2}(?![0-9,-])", affinity):
+            row = ["", *row]
+        cells.append(row[1] if len(row) == columns <= 3 else "")
+    if len(cells) > 1 and len(set(cells)) == 1 and re.fullmatch(r"0-[0-9]+", cells[0]):
+        return [None] * len(cells)  # Every GPU lists every NUMA node: the driver does not know.
+    # In a list, the CPU's NUMA node comes first and the GPUs' own memory after it.
+    firsts = [re.match(r"[0-9]{1,3}(?![0-9])", cell) for cell in cells]
+    return [int(first[0]) if first else None for first in firsts]
+
+
+def _places(matrix: Matrix) -> list[Place]:
+    devices = range(len(matrix.labels))
+    numa_nodes = _numa_nodes(matrix)
+    groups = []
+    for depth in range(PCIE_DEPTH):
+        near = PCIE_LEVELS[: PCIE_DEPTH - depth]
+        graph = [mask_of(b for b in devices if matrix.cells[a][b] in near) for a in devices]
+        found = list(components(graph, mask_of(devices)))
+        groups.append(_joined_by_affinity(matrix, numa_nodes, found) if depth == 0 else found)
+    paths = tidy_paths([[next(g for g in level if g >> device & 1) for level in groups] for device in devices])
+    places = [Place(None, numa, path) for numa, path in zip(numa_nodes, paths, strict=False)]
+    for path in paths[len(numa_nodes) :]:
+        beside = {numa for numa, other in zip(numa_nodes, paths, strict=False) if other[0] == path[0]}
+        places.append(Place(None, beside.pop() if len(beside) == 1 else None, path))
+    says_nothing = len(groups[0]) == len(devices) and not any("SYS" in row for row in matrix.cells)
+    return [replace(place, pcie=None) for place in places] if says_nothing else places
+
+
+def _joined_by_affinity(matrix: Matrix, numa_nodes: list[int | None], groups: list[int]) -> list[int]:
+    """Join the GPUs that share a NUMA node or CPUs, unless a cell says SYS between their groups."""
+    cpus = [re.match(r"\s*([0-9][0-9,-]*)?", affinity) for affinity in matrix.affinities]
+    homes = [(match and match[1]) if numa is None else numa for numa, match in zip(numa_nodes, cpus, strict=True)]
+    far = [mask_of(b for b, cell in enumerate(row) if cell == "SYS") for row in matrix.cells]
+    for a, b in combinations(range(len(homes)), 2):
+        if homes[a] is not None and homes[a] == homes[b]:
+            joined = sum(group for group in groups if group & mask_of((a, b)))
+            if not any(far[device] & joined for device in members(joined)):
+                groups = [group for group in groups if not group & joined] + [joined]
+    return groups
+
+
+def _contradicts(matrix: Matrix, places: list[Place]) -> bool:
+    return any(
+        matrix.cells[a][b] in PCIE_LEVELS and matrix.cells[a][b] != places[a].level_to(places[b])
+        for a, b in combinations(range(len(places)), 2)
+    )

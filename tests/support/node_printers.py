@@ -1,0 +1,147 @@
+"""A `Machine` as each tool prints it, and what pasting does to the result."""
+
+import html
+import json
+import re
+
+
+def nvidia_smi(machine, old=False):
+    nics = [f"mlx5_{nic}" if old else f"NIC{nic}" for nic in range(machine.nics)]
+    labels = [f"GPU{gpu}" for gpu in range(machine.gpus)] + nics
+    columns = ["CPU Affinity", "NUMA Affinity"] + ([] if old else ["GPU NUMA ID"])
+    lines = ["\t" + "\t".join(labels + columns)]
+    for a, label in enumerate(labels):
+        cells = [
+            " X " if a == b else f"NV{machine.width(a, b)}" if machine.width(a, b) else machine.level(a, b)
+            for b in range(len(labels))
+        ]
+        if a < machine.gpus:
+            numa = machine.numa[a]
+            cells += [f"{numa * 16}-{numa * 16 + 15}", str(numa)] + ([] if old else ["", "N/A"])
+        lines.append("\t".join([label, *cells]))
+    lines += ["", "Legend:", "", "  X    = Self", "  SYS  = Far", "  PIX  = Near", "  NV#  = NVLinks"]
+    if nics and not old:
+        lines += ["", "NIC Legend:", "", *(f"  NIC{nic}: mlx5_{nic}" for nic in range(machine.nics))]
+    text = "\n".join(lines) + "\n"
+    return text.replace("SYS", "SOC") if old else text
+
+
+def _amd_cell(machine, table, a, b, own):
+    """Like the real tools, this prints XGMI for every pair of a node that has any link."""
+    width = machine.width(a, b)
+    if a == b:
+        return {"type": own, "bandwidth": "N/A"}.get(table, "0")
+    return {
+        "weight": "15" if width else "30",
+        "hops": "1",
+        "type": "XGMI" if machine.widths else "PCIE",
+        "bandwidth": f"50000-{width * 50000}" if width else "0-0",
+    }[table]
+
+
+def _amd_table(machine, table, labels, own="0"):
+    rows = [["", *labels]]
+    rows += [
+        [labels[a], *(_amd_cell(machine, table, a, b, own) for b in range(machine.gpus))] for a in range(machine.gpus)
+    ]
+    return "\n".join("".join(cell.ljust(15) for cell in row) for row in rows) + "\n\n"
+
+
+def rocm_showtopo(machine):
+    labels = [f"GPU{gpu}" for gpu in range(machine.gpus)]
+    text = "====== ROCm System Management Interface ======\n"
+    for title, table in (("Weight", "weight"), ("Hops", "hops"), ("Link Type", "type")):
+        text += f"====== {title} between two GPUs ======\n" + _amd_table(machine, table, labels)
+    numa = "".join(f"GPU[{gpu}]\t\t: (Topology) Numa Node: {node}\n" for gpu, node in enumerate(machine.numa))
+    return f"{text}====== Numa Nodes ======\n{numa}====== End of ROCm SMI Log ======\n"
+
+
+def rocm_shownodesbw(machine):
+    table = _amd_table(machine, "bandwidth", [f"GPU{gpu}" for gpu in range(machine.gpus)])
+    return f"====== Bandwidth ======\n{table}Format: min-max; Units: mps\n"
+
+
+def _address(device):
+    return f"0000:{device * 7 + 10:02x}:00.0"
+
+
+def amd_smi(machine):
+    labels = [_address(gpu) for gpu in range(machine.gpus)]
+    titles = {"WEIGHT": "weight", "HOPS": "hops", "LINK TYPE": "type", "NUMA BW": "bandwidth"}
+    return "".join(f"{title} TABLE:\n{_amd_table(machine, table, labels, 'SELF')}" for title, table in titles.items())
+
+
+def amd_smi_json(machine):
+    def link(a, b):
+        weight, kind, bandwidth = (_amd_cell(machine, table, a, b, "SELF") for table in ("weight", "type", "bandwidth"))
+        return {"gpu": b, "bdf": _address(b), "weight": int(weight), "link_type": kind, "bandwidth": bandwidth}
+
+    gpus = range(machine.gpus)
+    return json.dumps([{"gpu": a, "bdf": _address(a), "links": [link(a, b) for b in gpus]} for a in gpus], indent=2)
+
+
+def nccl_xml(machine):
+    def device(index):
+        if index >= machine.gpus:
+            return f'<pci busid="{_address(index)}"><nic><net name="mlx5_{index}" speed="200000"/></nic></pci>'
+        links = [(_address(peer), machine.width(index, peer), "0x030200") for peer in range(machine.gpus)]
+        if machine.switched:
+            links = [("0000:f1:00.0", machine.widths[0, 1] // 2, "0x068000")] * 2
+        inner = "".join(f'<nvlink target="{to}" count="{n}" tclass="{kind}"/>\n' for to, n, kind in links if n)
+        return f'<pci busid="{_address(index)}" class="0x030200">\n<gpu dev="{index}" sm="80">\n{inner}</gpu>\n</pci>'
+
+    def branch(prefix):
+        if len(prefix) == 4:
+            return "\n".join(device(index) for index, path in enumerate(machine.paths) if path == prefix)
+        inner = "\n".join(filter(None, (branch((*prefix, step)) for step in (0, 1))))
+        if len(prefix) == 1:
+            return inner and f'<cpu numaid="{prefix[0]}">\n{inner}\n</cpu>'
+        return inner and (f'<pci class="0x060400">\n{inner}\n</pci>' if prefix else inner)
+
+    return f'<system version="1">\n{branch(())}\n</system>\n'
+
+
+def _each_line(prefix):
+    return lambda text: "".join(prefix + line for line in text.splitlines(keepends=True))
+
+
+def _colour(escape):
+    return lambda text: f"{escape}[4m" + text.replace("\n", f"{escape}[0m\n", 1)
+
+
+def _header(change):
+    """Change the lines that name the columns."""
+    return lambda text: re.sub(r"(?m)^[ \t]+(?:GPU0|0000:0a:00\.0).*$", lambda line: change(line[0]), text)
+
+
+def _markdown_row(line):
+    return "| " + " | ".join(line.split("\t")) + " |" if "\t" in line else line
+
+
+DAMAGE = {
+    "none": lambda text: text,
+    "spaces for tabs": lambda text: text.expandtabs(8),
+    "single spaces": lambda text: re.sub(r"[ \t]+", " ", text),
+    "no-break spaces": lambda text: text.expandtabs(8).replace(" ", "\u00a0"),
+    "one line": lambda text: " ".join(text.split()),
+    "blank lines": lambda text: text.replace("\n", "\n\n"),
+    "CRLF": lambda text: text.replace("\n", "\r\n"),
+    "CR": lambda text: text.replace("\n", "\r"),
+    "indented": _each_line("      "),
+    "quoted": _each_line("> > "),
+    "escape": _colour("\x1b"),
+    "escape shown": _colour("^["),
+    "escape replaced": _colour("\ufffd"),
+    "escape lost": _colour(""),
+    "in a JSON string": lambda text: json.dumps({"body": f"Mine:\n\x1b[0m{text}"}),
+    "HTML": lambda text: f"<pre>{html.escape(text)}</pre>",
+    "in a report": lambda text: (
+        f"GPU0 is slow with X and PIX!\n```\nme@box:~$ run\n{text}```\nWhy is GPU9 idle?\nme@box:~$"
+    ),
+    "twice": lambda text: f"{text}\n{text}",
+    "header fused": _header(lambda line: line.replace("\t", "").replace("  ", "")),
+    "header lost": _header(lambda line: ""),
+    "header's first cell lost": _header(lambda line: " ".join(line.split()[1:])),
+    "Markdown table": lambda text: "\n".join(map(_markdown_row, text.split("\n"))),
+}
+TABLE_DAMAGE = DAMAGE | {"logged": _each_line("2025-01-31 12:00:01 node01: ")}
