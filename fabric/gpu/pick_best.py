@@ -75,10 +75,7 @@ def pick_best(node: NodeTopology, size: int, free: Sequence[int]) -> tuple[tuple
         winner, why = _winner(_first_cost(tables, chosen) | tables.costs(sets))
         ring = fastest_ring(tables.ranks, size, chosen[winner].tolist())
     else:
-        rings = _likely_rings(tables, size)
-        ring_costs = np.array([-tables.ranks[slowest_hop(tables.ranks, ring)] for ring in rings])
-        winner, _ = _winner({"": ring_costs} | tables.costs(_as_sets(np.array(rings), len(free))))
-        ring = rings[winner]
+        ring = _likely_best_ring(tables, size)
         why = (
             f"With more than {EXACT_UP_TO_GPUS} GPUs free, not every set is compared: this is the best of those grown "
             "from each free GPU, by ring, then PCIe paths and NICs, then what stays free."
@@ -119,16 +116,22 @@ def _winner(costs: dict[str, Integers]) -> tuple[int, str]:
     return int(rows[0]), f"Of {total:,} choices it has {', then '.join(merits)}.{tie}"
 
 
-def _likely_rings(tables: _Free, size: int) -> list[tuple[int, ...]]:
-    """The fastest ring that a bounded search finds, and the compact sets that have a ring as fast."""
+def _likely_best_ring(tables: _Free, size: int) -> tuple[int, ...]:
+    """The fastest ring that a bounded search finds, or a cheaper grown set with a ring as fast."""
     found = fastest_ring(tables.ranks, size, range(len(tables.ranks)))
     least = int(tables.ranks[slowest_hop(tables.ranks, found)])
     graph = hops_from(tables.ranks, least)
     # Ties go to the GPU that is least missed, and then again to the one with the most room around it.
     missed = np.stack([tables.fast_mbyte_s.sum(axis=1), -tables.paths.sum(axis=1)])
     grown = {gpus for ties in (missed, -missed) for gpus in _grown_sets(tables, size, tables.ranks >= least, ties)}
-    rings = [find_ring(graph, size, gpus, Budget(_STEPS_PER_GPU * size)) for gpus in grown]
-    return sorted([found, *filter(None, rings)], key=lambda ring: (sorted(ring), ring))
+    chosen = sorted(list(members(gpus)) for gpus in grown | {mask_of(found)})
+    costs = tables.costs(_as_sets(np.array(chosen), len(graph)))
+    for row in np.lexsort(list(costs.values())[::-1]):
+        if chosen[row] == sorted(found):
+            break
+        if ring := find_ring(graph, size, mask_of(chosen[row]), Budget(_STEPS_PER_GPU * size)):
+            return ring
+    return found
 
 
 def _grown_sets(tables: _Free, size: int, fast_enough: Sets, ties: Integers) -> Iterator[int]:

@@ -7,7 +7,7 @@ from fabric.importers.nodes.amd_tables import Table, TableName, node_from_tables
 from fabric.model.node import NodeError, NodeTopology
 
 COMMAND = "amd-smi topology --json"
-MARK = re.compile(r'\[\s*\{\s*"(?:gpu|bdf)"\s*:')
+MARK = re.compile(r'\[\s*\{\s*"(?:gpu|bdf|links)"\s*:')
 
 _KEYS: dict[TableName, str] = {"weight": "weight", "link type": "link_type", "bandwidth": "bandwidth"}
 

@@ -18,6 +18,7 @@ _ROW = re.compile(
 _AFFINITY = re.compile(r"(?:[ \t]*+(?:N/A|[0-9][0-9,-]*+))*+")
 _PEER_ACCESS = re.compile(r"\s*(OK|[CGT]?NS|U)\b")
 _MOST_HEADER_CHARACTERS = 3000
+_MOST_MATRICES = 100
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,8 @@ def find_matrix(text: str) -> Matrix:
         raise NodeError("This is the peer-access matrix of nvidia-smi topo -p2p, which names no links.")
     if not topologies:
         raise NodeError("The matrix has no row for GPU0, so it is cut short.")
+    if len(topologies) > _MOST_MATRICES:
+        raise NodeError(f"The text holds {len(topologies):,} matrices, and a node has one.")
     first, *others = (_matrix(text, rows[start : start + MAX_GPUS + MAX_NICS + 1]) for start in topologies)
     if any((other.labels, other.cells) != (first.labels, first.cells) for other in others):
         raise NodeError(f"The text holds {len(topologies)} matrices that differ, and a node has one.")

@@ -56,6 +56,14 @@ def test_only_the_nearest_nics_are_taken_for_the_fabric():
     assert "fabric_nics" in node.assumed
 
 
+def test_cells_that_ran_together():
+    assert read_node(uniform(3, "NODE").replace("NODE NODE", "NODENODE")) == read_node(uniform(3, "NODE"))
+
+
+def test_json_keys_in_any_order():
+    assert read_node('[{"links": [{"link_type": "SELF", "gpu": 0}], "gpu": 0}]').gpu_count == 1
+
+
 def test_a_peer_access_matrix_beside_the_topology_is_passed_over():
     assert read_node("GPU0 X OK\nGPU1 OK X\n" + pair()) == read_node(pair())
 
@@ -81,6 +89,7 @@ def test_the_first_host_of_a_domains_dump_is_read():
         ("GPU0 X CNS\nGPU1 CNS X", "topo -p2p"),
         ("$ nvidia-smi topo -mp\n" + pair(cell="PIX"), "leaves NVLink out"),
         (pair() + pair(cell="SYS"), "2 matrices"),
+        (pair() * 101, "101 matrices"),
         (pair().replace("NV12", "NV4", 1), "way back"),
         (pair(cell="QQQ"), "damaged"),
         ("GPU0 X QQQ\nGPU1 QQQ X", "damaged"),
@@ -94,7 +103,7 @@ def test_the_first_host_of_a_domains_dump_is_read():
         (f'<system version="1"><cpu>{"<pci>" * 2000}{"</pci>" * 2000}</cpu></system>', "nests"),
         ("x " * 600_000, "longer than"),
     ],
-    ids=range(17),
+    ids=lambda value: value[:20],
 )
 def test_refusals_name_the_cause(text, message):
     with pytest.raises(NodeError, match=message):
