@@ -46,7 +46,7 @@ class _Free:
     def costs(self, sets: Sets) -> dict[str, Integers]:
         """Every criterion after the ring, in order, under the words that say what its winner has."""
         return {
-            "the nearest farthest pair on PCIe": _longest(sets, self.slow_paths),
+            "its PCIe traffic on the lowest level of the tree": _longest(sets, self.slow_paths),
             "the shortest paths between GPUs that talk over PCIe": _pair_sum(sets, self.slow_paths),
             "the smallest branch of the PCIe tree": _longest(sets, self.paths),
             "the shortest PCIe paths": _pair_sum(sets, self.paths),
