@@ -36,10 +36,11 @@ def read_designs(path: str | os.PathLike[str]) -> list[Design]:
 
 
 def write_designs(
-    designs: Iterable[Design], path: str | os.PathLike[str], *, threshold: float = DEFAULT_THRESHOLD
+    designs: Design | Iterable[Design], path: str | os.PathLike[str], *, threshold: float = DEFAULT_THRESHOLD
 ) -> None:
     """Write a design CSV, with each design's figures."""
-    workspace = Workspace(pinned=tuple(designs), threshold=parse_threshold(threshold))
+    listed = (designs,) if isinstance(designs, Design) else tuple(_design(design, {}) for design in designs)
+    workspace = Workspace(pinned=listed, threshold=parse_threshold(threshold))
     if not workspace.pinned:
         raise FabricError("There is no design to write. Give at least one.")
     write_path(Path(path), EXPORTERS["designs"].file_bytes(workspace))

@@ -19,9 +19,16 @@ _OTHER_WORDS = {
 }
 
 
+_REMARK = re.compile(r"(?<=\S)\s*[(\[]([^()\[\]]*)[)\]]\s*$")
+# Any other remark, such as GB/s or per rack, may change what the numbers mean.
+_HARMLESS_REMARK = re.compile(r"Gb/s|(?i:gbit(/s)?|gbps|ports?|per port|count|number|#|optional|text|)")
+
+
 def normalise(heading: str) -> str:
     """`Link Gbit/s`, `linkGbitS` and `link-gbit-s (per port)` are all `link_gbit_s`."""
-    text = re.sub(r"(?<=\S)\s*[(\[][^()\[\]]*[)\]]\s*$", "", unicodedata.normalize("NFKC", heading[:200]))
+    text = unicodedata.normalize("NFKC", heading[:200])
+    if (remark := _REMARK.search(text)) and _HARMLESS_REMARK.fullmatch(remark[1].strip()):
+        text = text[: remark.start()]
     return "_".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z]{2})(?=[A-Z])", "_", text).lower()))
 
 
@@ -43,7 +50,7 @@ def field_named(heading: str) -> str | None:
 
 def near_miss(heading: str) -> str | None:
     """The field that a heading was probably meant to name."""
-    word = _squeezed(heading)
+    word = _squeezed(_REMARK.sub("", heading[:200]))
     if word in _NOTE_NAMES or len(word) < 3:
         return None
     if word in _CONFUSIONS:

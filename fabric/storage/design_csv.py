@@ -9,12 +9,20 @@ from fabric.model.errors import DesignError, FabricError, FileError, quote
 from fabric.model.field_names import field_named, near_miss, normalise
 from fabric.model.field_values import parse_field, parse_threshold
 from fabric.model.limits import MAX_DESIGNS_PER_FILE
+from fabric.model.units import number
 from fabric.storage.table import Row, Table, read_table, unguard, write_table
 from fabric.study import RESULT_NAMES, Study
 from fabric.workspace import Workspace
 
 _THRESHOLD, _BASELINE = "all_to_all_threshold", "baseline"
 _OWN_NAMES = {name.replace("_", ""): name for name in (*RESULT_NAMES, _BASELINE)}
+_SIZES = ("nodes", "leaves", "groups")
+_RESULTS_OF = {
+    "node_count": _SIZES,
+    "gpu_count": _SIZES,
+    "leaf_count": ("leaves", *_SIZES),
+    "oversubscription": ("down", "up"),
+}
 _YES = {"true", "yes", "1", "x", "wahr", "vrai"}
 
 
@@ -72,7 +80,7 @@ def _columns(header: Row) -> dict[str, int]:
         if name is None and (meant := near_miss(heading)):
             raise FileError(
                 f"{where}: {quote(heading)} is not a field. Did you mean {meant}? "
-                f"Rename it to {meant}, or to note if it is a remark."
+                f"Rename it to {meant}{', with values in Gbit/s' * meant.endswith('_gbit_s')}, or to note if it is a remark."
             )
         if name in columns and name in INPUT_NAMES:
             raise FileError(f"{where}: {name} is already column {columns[name] + 1}. Remove one of the two.")
@@ -101,7 +109,21 @@ def _design(table: Table, row: Row, columns: dict[str, int]) -> Design:
     with _at(row):
         name = cells.pop("name", None)
         fields = {field: parse_field(field, cell, table.decimal_mark) for field, cell in cells.items()}
-        return Study(Design(name=name, notes=notes, **fields)).design
+        study = Study(Design(name=name, notes=notes, **fields))
+    _check_results_meant_as_inputs(study, row, columns)
+    return study.design
+
+
+def _check_results_meant_as_inputs(study: Study, row: Row, columns: dict[str, int]) -> None:
+    """A result that no column of the file could have set, and that is not what comes out, was a wish."""
+    for result, inputs in _RESULTS_OF.items():
+        if result in columns and not columns.keys() & inputs and (cell := row.cells[columns[result]]):
+            value = getattr(study.result, result) or 0
+            if cell.removesuffix(":1") not in (str(value), number(value), f"{value:.14g}"):
+                raise FileError(
+                    f"Line {row.line}, column {result}: this is a result, so {quote(cell)} sets nothing. "
+                    f"Give {inputs[0]} instead, or remove the column."
+                )
 
 
 def _threshold(table: Table, columns: dict[str, int]) -> float | None:
