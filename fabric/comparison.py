@@ -1,34 +1,41 @@
 """Designs side by side against a baseline. A new figure is one line in FIGURES."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from math import isclose
+from operator import attrgetter
 from typing import Literal
 
-from fabric.model.sizing import Sizing
+from fabric.design import Design
+from fabric.model.sizing import Certainty, Rate, Sizing
 from fabric.model.topology import FIELDS, field_title
 from fabric.model.units import Unit, bandwidth, count, listed, number, percent, plural, ratio
 from fabric.study import Study
-from fabric.topologies import FAMILIES
+from fabric.topologies import FAMILIES, size_if_possible
 
 Kind = Literal["count", "bandwidth", "share", "ratio", "verdict"]
 Trend = Literal["same", "differs", "better", "worse"]
 
+MARKS: dict[Certainty, str] = {"exact": "", "at least": "≥ ", "estimate": "≈ "}
+
 
 @dataclass(frozen=True)
 class Figure:
-    """`good` is 1 where more is better, -1 where less is, and 0 where it depends."""
+    """`good` is 1 where more is better, -1 where less is, and 0 where it depends. None does not apply."""
 
     label: str
     kind: Kind
-    value: Callable[[Study], float]
+    value: Callable[[Study], float | None]
     good: int = 0
-    follows_bisection: bool = False
+    certainty: Callable[[Study], Certainty | None] = lambda _: "exact"
     charted: bool = False
 
     def text(self, study: Study, unit: Unit) -> str:
         value = self.value(study)
-        mark = certainty_mark(study.sizing) if self.follows_bisection else ""
+        if value is None:
+            return "–"
+        mark = MARKS[self.certainty(study) or "exact"]
         match self.kind:
             case "bandwidth":
                 return mark + bandwidth(value, unit)
@@ -38,27 +45,37 @@ class Figure:
                 return ratio(value)
             case "verdict":
                 return "yes" if value else "no"
-        return number(value)
+        return mark + number(value)
+
+
+def _result(label: str, kind: Kind, key: str, good: int = 0, certainty: str = "", *, charted: bool = False) -> Figure:
+    """A figure that `Result` holds under `key`, with its mark under `certainty`."""
+    mark = attrgetter(f"result.{certainty}") if certainty else lambda _: "exact"
+    return Figure(label, kind, attrgetter(f"result.{key}"), good, mark, charted)
 
 
 FIGURES = (
-    Figure("Nodes", "count", lambda s: s.result.node_count, 1, charted=True),
-    Figure("Per-node bandwidth", "bandwidth", lambda s: s.result.per_node_gbyte_s, 1, True, charted=True),
-    Figure("Bisection", "bandwidth", lambda s: s.result.bisection_gbyte_s, 1, True, charted=True),
-    Figure("Oversubscription", "ratio", lambda s: s.result.oversubscription, -1),
-    Figure("Efficiency", "share", lambda s: s.result.efficiency, 1, True),
-    Figure("All-to-all per endpoint", "bandwidth", lambda s: s.result.all_to_all_gbyte_s, 1),
-    Figure("Fit for all-to-all", "verdict", lambda s: s.result.all_to_all_ok, 1),
-    Figure("Switches", "count", lambda s: s.result.switch_count, -1, charted=True),
-    Figure("Leaf switches", "count", lambda s: s.result.leaf_count),
-    Figure("Spine switches", "count", lambda s: s.result.spine_count),
-    Figure("Core switches", "count", lambda s: s.result.core_count),
-    Figure("Endpoints", "count", lambda s: s.result.endpoint_count),
-    Figure("Links between switches", "count", lambda s: s.result.switch_link_count),
-    Figure("Most hops", "count", lambda s: s.result.max_hops, -1),
+    _result("Nodes", "count", "node_count", 1, charted=True),
+    _result("Per-node bandwidth", "bandwidth", "per_node_gbyte_s", 1, "bisection_is", charted=True),
+    _result("Bisection", "bandwidth", "bisection_gbyte_s", 1, "bisection_is", charted=True),
+    _result("Oversubscription", "ratio", "oversubscription", -1),
+    _result("Efficiency", "share", "efficiency", 1, "bisection_is"),
+    _result("All-to-all per endpoint", "bandwidth", "all_to_all_gbyte_s", 1, "all_to_all_is"),
+    _result("Fit for all-to-all", "verdict", "all_to_all_ok", 1),
+    _result("Worst case, minimal routes", "bandwidth", "worst_case_gbyte_s", 1, "worst_case_is"),
+    _result("Worst case, Valiant", "bandwidth", "valiant_gbyte_s", 1, "valiant_is"),
+    _result("Switches", "count", "switch_count", -1, charted=True),
+    _result("Leaf switches", "count", "leaf_count"),
+    _result("Spine switches", "count", "spine_count"),
+    _result("Core switches", "count", "core_count"),
+    _result("Endpoints", "count", "endpoint_count"),
+    _result("Links between switches", "count", "switch_link_count"),
+    _result("Long (global or core) links", "count", "long_link_count"),
+    _result("Most hops", "count", "max_hops", -1, "hops_are"),
+    _result("Mean hops", "count", "mean_hops", 0, "hops_are"),
 )
 
-_ALWAYS_SHOWN_INPUTS = ("radix", "link_gbit_s", "down", "up", "leaves")
+_ALWAYS_SHOWN_INPUTS = ("radix", "link_gbit_s", "down", "up", "leaves", "groups", "group_size", "global_ports")
 _SHARE_WORDS = {
     1 / 8: "an eighth of",
     1 / 4: "a quarter of",
@@ -86,7 +103,11 @@ class Line:
 
 def certainty_mark(sizing: Sizing) -> str:
     """The sign before a figure that is a floor or an estimate."""
-    return {"exact": "", "at least": "≥ ", "estimate": "≈ "}[sizing.bisection_is]
+    return MARKS[sizing.bisection_is]
+
+
+def marked_rate(rate: Rate, unit: Unit) -> str:
+    return MARKS[rate.certainty] + bandwidth(rate.gbyte_s, unit)
 
 
 def marked_share(share: float, mark: str) -> str:
@@ -95,17 +116,17 @@ def marked_share(share: float, mark: str) -> str:
 
 
 def figure_lines(studies: Sequence[Study], baseline: Study, unit: Unit) -> list[Line]:
-    """A line for each figure, but for counts that are 0 everywhere."""
+    """A line for each figure, but for those that apply nowhere and counts that are 0 everywhere."""
     return [
         Line(figure.label, [_figure_cell(figure, study, baseline, unit) for study in studies])
         for figure in FIGURES
-        if figure.kind != "count" or any(map(figure.value, studies))
+        if any(figure.value(study) not in ((None, 0) if figure.kind == "count" else (None,)) for study in studies)
     ]
 
 
 def _figure_cell(figure: Figure, study: Study, baseline: Study, unit: Unit) -> Cell:
     value, base, text = figure.value(study), figure.value(baseline), figure.text(study, unit)
-    if isclose(value, base):
+    if value is None or base is None or isclose(value, base):
         return Cell(text)
     trend: Trend = "differs" if not figure.good else "better" if (value - base) * figure.good > 0 else "worse"
     sign = "+" if value > base else "−"
@@ -150,6 +171,19 @@ def headline(sizing: Sizing, unit: Unit) -> str:
         f"{count(sizing.node_count, 'node')} at {certainty_mark(sizing)}{bandwidth(sizing.per_node_gbyte_s, unit)}"
         f"{each}, on {switch_summary(sizing)}"
     )
+
+
+def automatic_name(sizing: Sizing) -> str:
+    nodes = count(sizing.node_count, "node")
+    if sizing.topology.family == "fat-tree":
+        return f"{nodes} at {ratio(sizing.oversubscription)}"
+    return f"{FAMILIES[sizing.topology.family].title} of {nodes}"
+
+
+def has_automatic_name(design: Design) -> bool:
+    """Such a name stops being true at the first edit."""
+    sizing = size_if_possible(design.topology)
+    return sizing is not None and re.sub(r" \(\d+\)$", "", design.name) == automatic_name(sizing)
 
 
 def sentence(study: Study, baseline: Study, unit: Unit) -> str:

@@ -12,7 +12,7 @@ _BAR_PX = 44
 
 def comparison_bars(figure: Figure, studies: Sequence[Study], baseline: Study, unit: Unit) -> Chart:
     """Bars stand at numbered places, so a name such as 2024 is never taken for a value."""
-    values, places = [figure.value(study) for study in studies], list(range(len(studies)))
+    values, places = [figure.value(study) or 0 for study in studies], list(range(len(studies)))
     bars = {
         "type": "bar",
         "orientation": "h",

@@ -40,10 +40,10 @@ def splits_chart(tree: FatTree, threshold: float, unit: Unit) -> Chart:
         "text": [_describe(sizing, unit) for sizing in splits],
         "hoverinfo": "text",
     }
-    on_left = x < 0.62 * right
+    on_left = x < 0.75 * right
     notes = [
-        label(x, y, f"<b>{_split(tree)}, this design</b>", yshift=18, xanchor="left" if on_left else "right")
-        | ({} if on_left else {"yshift": -18, "xshift": -6} if y > 0.12 * top else {"xshift": -16})
+        label(x, y, f"<b>{_split(tree)}, this design</b>", yshift=20, xanchor="left" if on_left else "center")
+        | ({} if x < 0.86 * right else {"xanchor": "right", "yshift": 30, "xshift": 16})
     ]
     shapes = []
     verdict = f"{'Fit' if any(fit) else 'No split is fit'} for all-to-all (≥ {percent(threshold)})"

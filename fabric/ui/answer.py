@@ -6,7 +6,7 @@ import time
 import streamlit as st
 
 from fabric import topologies
-from fabric.comparison import certainty_mark, headline, marked_share
+from fabric.comparison import certainty_mark, headline, marked_rate, marked_share
 from fabric.model.errors import Changes, DesignError, describe_changes
 from fabric.model.units import Unit, bandwidth, count, percent, ratio
 from fabric.study import Study
@@ -61,10 +61,19 @@ def _metrics(study: Study, unit: Unit) -> None:
 
 def _verdict(study: Study, unit: Unit) -> None:
     sizing, fit = study.sizing, study.result.all_to_all_ok
-    (st.success if fit else st.warning)(
-        f"**{'Fit' if fit else 'Not fit'} for all-to-all:** {bandwidth(sizing.all_to_all_gbyte_s, unit)} per "
-        f"endpoint is {percent(sizing.all_to_all_share)} of line rate; the threshold is {percent(study.threshold)}."
+    share, threshold = percent(sizing.all_to_all_share), percent(study.threshold)
+    if share == threshold and not fit:
+        share = f"just under {share}"
+    verdict = (
+        f"**{'Fit' if fit else 'Not fit'} for all-to-all:** {marked_rate(sizing.all_to_all, unit)} per "
+        f"endpoint is {share} of line rate; the threshold is {threshold}."
     )
+    if sizing.valiant and sizing.max_hops and sizing.long_links:
+        verdict += (
+            f"  \n**Worst case,** each group sending to the next: {marked_rate(sizing.worst_case, unit)} on minimal "
+            f"routes, {marked_rate(sizing.valiant, unit)} with Valiant routing."
+        )
+    (st.success if fit else st.warning)(verdict)
 
 
 def _findings(study: Study) -> None:

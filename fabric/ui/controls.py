@@ -13,6 +13,7 @@ from fabric.model.numbers import plain_number
 from fabric.model.topology import FIELDS, field_range, field_title
 from fabric.model.units import UNITS, percent
 from fabric.storage.presets import presets, published_source
+from fabric.topologies import size_if_possible
 from fabric.ui import state
 
 RADIXES = (*range(2, 65), *range(66, 129, 2), *range(132, 257, 4), *range(288, 1025, 32))
@@ -65,6 +66,30 @@ def slider_with_box(
 
 def _report_typed(field: str, text: str, report: Callable[[float], None]) -> None:
     report(getattr(state.workspace().current.replace(**{field: text}), field))
+
+
+def size_by(design: Design, field: str) -> bool:
+    """A switch between `field` and nodes; true for nodes. The design says which, unless it gives both."""
+    if not (design.nodes and getattr(design, field)):
+        st.session_state["by nodes"] = bool(design.nodes)
+    by_nodes: bool = st.session_state.get("by nodes", False)
+
+    def switch(choice: str) -> None:
+        now = size_if_possible(state.workspace().current.topology)
+        if choice == "nodes":
+            state.edit(nodes=now.node_count if now else design.nodes or design.radix, **{field: None})
+        else:
+            state.edit(nodes=None, **{field: now.inputs[field] if now else getattr(design, field)})
+
+    st.radio(
+        "Size by",
+        [field, "nodes"],
+        format_func=lambda choice: f"By {choice}",
+        horizontal=True,
+        label_visibility="collapsed",
+        **state.mirror("size by", "nodes" if by_nodes else field, switch, field),
+    )
+    return by_nodes
 
 
 def link_speed(design: Design) -> None:

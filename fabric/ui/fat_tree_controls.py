@@ -1,8 +1,11 @@
 """The Fat tree page's sidebar."""
 
+from fractions import Fraction
+
 import streamlit as st
 
 from fabric.design import Design
+from fabric.model.numbers import parse_number
 from fabric.model.sizing import Sizing
 from fabric.model.topology import MAX_SWITCHES, Topology
 from fabric.topologies import size_if_possible
@@ -43,25 +46,7 @@ def _set_radix(radix: float) -> None:
 
 
 def _size(design: Design, sizing: Sizing | None) -> bool:
-    """Leaves or nodes: the design says which, unless it gives both."""
-    both = design.nodes and design.leaves
-    by_nodes = st.session_state.get("size by") == "Nodes" if both else bool(design.nodes)
-
-    def switch(choice: str) -> None:
-        now = size_if_possible(state.workspace().current.topology)
-        if choice == "Nodes":
-            state.edit(nodes=now.node_count if now else design.nodes or design.radix, leaves=None)
-        else:
-            state.edit(leaves=now.leaves if now else design.leaves, nodes=None)
-
-    st.radio(
-        "Size by",
-        ["Leaves", "Nodes"],
-        format_func=lambda choice: f"By {choice.lower()}",
-        horizontal=True,
-        label_visibility="collapsed",
-        **state.mirror("size by", "Nodes" if by_nodes else "Leaves", switch),
-    )
+    by_nodes = controls.size_by(design, "leaves")
     most = min(MAX_SWITCHES, max(most_leaves(design), design.spine_radix or design.radix))
     if by_nodes:
         largest = size_if_possible(design.varied(leaves=most, nodes=None, tiers=None, spines=None, cores=None))
@@ -104,11 +89,15 @@ def _down_up(design: Design) -> None:
 
 
 def _type_split(text: str) -> None:
-    """`24`, `32:16`, or a ratio such as `4:1`: nobody means four ports down and one up."""
+    """`24`, `32:16`, or a ratio such as `4:1`, `3:2` or `1.5:1`: nobody means three ports down and two up."""
     down, _, up = text.partition(":")
-    typed = state.workspace().current.replace(down=down, up=up)
-    if typed.down and typed.up == 1 and typed.down + 1 < typed.radix:
-        state.edit(**exact_split(typed.radix, typed.down))
-    else:
-        uses_all = typed.down and typed.up is not None and typed.down + typed.up == typed.radix
-        state.edit(down=typed.down, up=None if uses_all else typed.up)
+    design = state.workspace().current
+    if down.strip() and up.strip():
+        below, above = (Fraction(str(parse_number(part))) for part in (down, up))
+        is_few = below + above <= design.radix // 4 or (above == 1 and below + 1 < design.radix)
+        if min(below, above) > 0 and (is_few or below.denominator > 1 or above.denominator > 1):
+            state.edit(**exact_split(design.radix, below / above))
+            return
+    typed = design.replace(down=down, up=up)
+    uses_all = typed.down and typed.up is not None and typed.down + typed.up == typed.radix
+    state.edit(down=typed.down, up=None if uses_all else typed.up)

@@ -12,6 +12,7 @@ from typing import Any, ParamSpec
 
 import streamlit as st
 
+from fabric.comparison import has_automatic_name
 from fabric.design import Design
 from fabric.model.errors import FabricError
 from fabric.storage.link import read_link, write_link
@@ -135,11 +136,13 @@ def action(callback: Callable[_Arguments, None]) -> Callable[_Arguments, None]:
 
 @action
 def edit(**changes: object) -> None:
-    """Change fields of the current design. A preset that changes loses its claim to the name."""
+    """Change fields of the current design. A preset or an automatic name does not outlive a change."""
     before = workspace().current
     after = before.replace(**changes)
     if before in presets() and after.topology != before.topology:
         after = after.replace(name=f"{before.name} (edited)")
+    elif after.topology != before.topology and has_automatic_name(before):
+        after = after.replace(name=None)
     update(workspace().opened(after))
 
 

@@ -6,11 +6,12 @@ from functools import partial
 import streamlit as st
 
 from fabric import topologies
+from fabric.comparison import automatic_name, has_automatic_name
 from fabric.design import DEFAULT_NAME
 from fabric.exporters import EXPORTERS
 from fabric.model.errors import FabricError, FileError, quote
 from fabric.model.limits import MAX_FILE_MBYTE, MAX_NAME_CHARACTERS
-from fabric.model.units import count, ratio
+from fabric.model.units import count, percent
 from fabric.storage import read_file
 from fabric.study import Study
 from fabric.ui import controls, state, text
@@ -55,11 +56,13 @@ def design_toolbar(study: Study | None) -> None:
 def _pin() -> None:
     workspace = state.workspace()
     design, sizing = workspace.current, Study(workspace.current).sizing
-    if design.name == DEFAULT_NAME:
-        design = design.replace(name=f"{count(sizing.node_count, 'node')} at {ratio(sizing.oversubscription)}")
-    if design in workspace.pinned:
-        state.update(workspace, f"{quote(design.name)} is pinned already.")
-        return
+    is_unnamed = design.name == DEFAULT_NAME or has_automatic_name(design)
+    if is_unnamed:
+        design = design.replace(name=automatic_name(sizing))
+    for twin in workspace.pinned:
+        if twin.replace(name=design.name) == design and (is_unnamed or twin.name.startswith(design.name)):
+            state.update(workspace, f"This design is pinned already, as {quote(twin.name)}.")
+            return
     pinned = workspace.with_pin(design)
     state.update(pinned, f"Pinned {quote(pinned.pinned[-1].name)}.", undoable=True)
 
@@ -124,8 +127,7 @@ def _load(key: str) -> None:
     except FabricError as error:
         raise FileError(f"{quote(upload.name)} was not loaded. {error}") from None
     added = count(len(after.pinned) - len(before.pinned), "new design")
-    state.update(
-        after,
-        f"Loaded {quote(upload.name)}: pinned {added} and opened {quote(after.current.name)}.",
-        undoable=True,
-    )
+    message = f"Loaded {quote(upload.name)}: pinned {added} and opened {quote(after.current.name)}."
+    if after.threshold != before.threshold:
+        message += f" The all-to-all threshold is now the file's {percent(after.threshold)}."
+    state.update(after, message, undoable=True)

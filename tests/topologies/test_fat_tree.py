@@ -128,3 +128,10 @@ def test_figures_reach_past_the_wiring_limit():
     assert fabric.evaluate(design).endpoint_count == 4_000_000
     with pytest.raises(fabric.FabricError, match="wiring stops at"):
         fabric.wire(design)
+
+
+def test_notes_on_a_costly_exact_ratio_and_a_tapered_core():
+    assert "42:22 gives more bandwidth on 11 spines" in str(
+        Study(fabric.Design(radix=64, leaves=32, down=42, up=21)).findings[0]
+    )
+    assert "tapered 3:1" in str(Study(fabric.Design(leaves=72, spine_up=6)).findings[1])

@@ -1,7 +1,7 @@
 """Warnings and notes about a fat tree that can be wired."""
 
 from fabric.model.findings import Finding
-from fabric.model.units import count, listed
+from fabric.model.units import count, listed, ratio
 from fabric.topologies.attachment import BrokenLimit
 from fabric.topologies.fat_tree.sizing import fewest_even, size_fat_tree
 from fabric.topologies.fat_tree.tree import FatTree
@@ -10,7 +10,15 @@ _POD_FIELDS = ("leaves_per_pod", "spine_up", "cores")
 
 
 def review_fat_tree(tree: FatTree) -> list[Finding]:
-    checks = (_third_tier, _uneven, _half_empty_spines, _half_empty_cores, _unused_pod_fields)
+    checks = (
+        _third_tier,
+        _tapered_core,
+        _uneven,
+        _half_empty_spines,
+        _idle_port_saves_spines,
+        _half_empty_cores,
+        _unused_pod_fields,
+    )
     return [finding for check in checks if (finding := check(tree))]
 
 
@@ -19,8 +27,36 @@ def _third_tier(tree: FatTree) -> Finding | None:
         return None
     return Finding(
         f"Two tiers end at {tree.spine_radix:,} leaves, so this design has a third tier: "
-        f"{count(tree.pods, 'pod')} under {count(tree.cores, 'core')}.",
+        f"{count(tree.pods, 'pod')} under {count(tree.cores, 'core')}"
+        f"{' in each plane' if tree.topology.planes > 1 else ''}.",
         "tiers",
+        level="note",
+    )
+
+
+def _tapered_core(tree: FatTree) -> Finding | None:
+    if tree.spine_up >= min(tree.leaves_per_pod, tree.leaves) or tree.pods == 1:
+        return None
+    return Finding(
+        f"The core is tapered {ratio(tree.leaves_per_pod / tree.spine_up)}, on top of the leaves' own ratio: "
+        f"a spine has {count(tree.spine_up, 'uplink')} for {count(tree.leaves_per_pod, 'leaf')}.",
+        "spine_up",
+        level="note",
+    )
+
+
+def _idle_port_saves_spines(tree: FatTree) -> Finding | None:
+    """An exact ratio can leave an awkward number of uplinks: 42:21 takes 21 spines where 42:22 takes 11."""
+    all_up = tree.topology.radix - tree.down_ports
+    if tree.tier_count != 2 or tree.topology.spines or _half_empty_spines(tree):
+        return None
+    if (spines := fewest_even(tree.leaves, all_up, tree.spine_radix)) >= tree.spines:
+        return None
+    return Finding(
+        f"Each leaf has {count(all_up - tree.up_ports, 'idle port')}.",
+        "up",
+        f"A split of {tree.down_ports}:{all_up} gives more bandwidth on {count(spines, 'spine')}, not {tree.spines}.",
+        {"up": None},
         level="note",
     )
 

@@ -1,5 +1,7 @@
 """Down:up splits that keep a ratio while the radix changes."""
 
+from fractions import Fraction
+
 from fabric.model.topology import Topology
 from fabric.topologies.fat_tree.sizing import leaf_ports
 
@@ -11,10 +13,12 @@ def _split(radix: int, down: int, up: int) -> dict[str, int | None]:
     return {"down": None if down == radix // 2 else down, "up": None if down + up == radix else up}
 
 
-def exact_split(radix: int, ratio: int) -> dict[str, int | None]:
-    """The most ports at exactly `ratio`:1; any left over stay idle."""
-    up = max(1, radix // (ratio + 1))
-    return _split(radix, min(ratio * up, radix - up), up)
+def exact_split(radix: int, ratio: int | Fraction) -> dict[str, int | None]:
+    """The most ports at exactly `ratio`:1, with any left over idle; the nearest split if none is exact."""
+    if times := radix // (ratio.numerator + ratio.denominator):
+        return _split(radix, times * ratio.numerator, times * ratio.denominator)
+    down = min(radix - 1, max(1, round(radix * ratio / (ratio + 1))))
+    return _split(radix, down, radix - down)
 
 
 def classic_ratio(topology: Topology) -> int | None:
