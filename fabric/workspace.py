@@ -9,17 +9,22 @@ from fabric.model.errors import FabricError, quote
 from fabric.model.limits import MAX_NAME_CHARACTERS, MAX_PINNED
 from fabric.model.sizing import DEFAULT_THRESHOLD
 from fabric.model.units import Unit
+from fabric.topologies import FAMILIES, same_hardware, size_if_possible
 
 
 @dataclass(frozen=True)
 class Workspace:
-    """`baseline` is a place in `pinned`. The current design may be one that cannot be wired."""
+    """`baseline` is a place in `pinned`. The current design may be one that cannot be wired.
+
+    `parked` holds the design last open on each other design page, so that visiting one loses nothing.
+    """
 
     current: Design = field(default_factory=Design)
     pinned: tuple[Design, ...] = ()
     baseline: int = 0
     threshold: float = DEFAULT_THRESHOLD
     unit: Unit = "GB/s"
+    parked: tuple[Design, ...] = ()
 
     @property
     def designs(self) -> tuple[Design, ...]:
@@ -33,7 +38,19 @@ class Workspace:
         raise FabricError(f"No pinned design is named {quote(name)} any more.")
 
     def opened(self, design: Design) -> "Workspace":
-        return replace(self, current=design)
+        by_layout = {_layout(other): other for other in (*self.parked, self.current)}
+        by_layout.pop(_layout(design), None)
+        return replace(self, current=design, parked=tuple(by_layout.values()))
+
+    def turned_to(self, family: str) -> "Workspace":
+        """Open the parked design that shares this family's page, or else one on the current hardware."""
+        for design in self.parked:
+            if _layout(design) == FAMILIES[family].layout:
+                return self.opened(design)
+        topology = same_hardware(self.current.topology, family)
+        if size_if_possible(topology) is None:
+            topology = topology.varied(nodes=None)
+        return self.opened(self.current.replace(name=None, notes=None, **topology.model_dump()))
 
     def with_pin(self, design: Design, place: int | None = None) -> "Workspace":
         if len(self.pinned) >= MAX_PINNED:
@@ -57,11 +74,17 @@ class Workspace:
 
     def merged(self, other: "Workspace") -> "Workspace":
         """`other`, but with the designs pinned here kept in front of its own."""
-        merged = replace(other, pinned=self.pinned, baseline=self.baseline)
+        merged = replace(other, current=self.current, parked=self.parked, pinned=self.pinned, baseline=self.baseline)
+        for design in (*other.parked, other.current):
+            merged = merged.opened(design)
         for design in other.pinned:
             if design not in self.pinned:
                 merged = merged.with_pin(design)
         return merged if self.pinned else replace(merged, baseline=other.baseline)
+
+
+def _layout(design: Design) -> str:
+    return FAMILIES[design.family].layout
 
 
 def _named_apart(design: Design, others: Iterable[Design]) -> Design:

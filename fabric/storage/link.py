@@ -87,4 +87,5 @@ def _unpack(packed: str) -> Workspace:
     if not (text and inflater.eof):
         raise FileError("It holds the pinned designs, and is cut short or damaged. Ask for the whole link again.")
     # Through `merged`, as an upload is, so that pinned designs are few enough and named apart.
-    return Workspace().merged(read_json(text, Workspace()))
+    unpacked = read_json(text, Workspace())
+    return replace(Workspace().merged(unpacked), parked=unpacked.parked)

@@ -16,7 +16,7 @@ from fabric.workspace import Workspace
 FORMAT = "fabric-planner-workspace"
 VERSION = 1
 
-_KEYS = ("format", "version", "current", "pinned", "baseline", "all_to_all_threshold", "unit")
+_KEYS = ("format", "version", "current", "parked", "pinned", "baseline", "all_to_all_threshold", "unit")
 
 
 def write_workspace_json(workspace: Workspace) -> str:
@@ -28,6 +28,7 @@ def workspace_document(workspace: Workspace) -> dict[str, Any]:
         "format": FORMAT,
         "version": VERSION,
         "current": chosen_inputs(workspace.current),
+        "parked": [chosen_inputs(design) for design in workspace.parked],
         "pinned": [chosen_inputs(design) for design in workspace.pinned],
         "baseline": workspace.baseline,
         "all_to_all_threshold": workspace.threshold,
@@ -86,6 +87,7 @@ def _workspace(document: dict[str, Any]) -> Workspace:
         raise FileError(f"unit cannot be {quote(unit)}. Choose from: {', '.join(UNITS)}.")
     return Workspace(
         current=_design(document.get("current", {}), "The current design", must_wire=False),
+        parked=_designs(document.get("parked", []), "Parked design", must_wire=False),
         pinned=pinned,
         baseline=baseline,
         threshold=parse_threshold(document.get("all_to_all_threshold", DEFAULT_THRESHOLD)),
@@ -93,12 +95,12 @@ def _workspace(document: dict[str, Any]) -> Workspace:
     )
 
 
-def _designs(entries: object, noun: str) -> tuple[Design, ...]:
+def _designs(entries: object, noun: str, must_wire: bool = True) -> tuple[Design, ...]:
     if not isinstance(entries, list):
         raise FileError(f"{noun}s must be a list, not {quote(entries)}. Put them in square brackets.")
     if len(entries) > MAX_DESIGNS_PER_FILE:
         raise FileError(f"A file holds at most {MAX_DESIGNS_PER_FILE:,} designs. Split it.")
-    return tuple(_design(entry, f"{noun} {number}") for number, entry in enumerate(entries, start=1))
+    return tuple(_design(entry, f"{noun} {number}", must_wire) for number, entry in enumerate(entries, start=1))
 
 
 def _design(entry: object, place: str, must_wire: bool = True) -> Design:

@@ -17,7 +17,7 @@ from fabric.design import Design
 from fabric.model.errors import FabricError
 from fabric.storage.link import read_link, write_link
 from fabric.storage.presets import presets
-from fabric.ui.screens import Screen
+from fabric.ui.screens import Screen, screen_for
 from fabric.workspace import Workspace
 
 _Arguments = ParamSpec("_Arguments")
@@ -87,6 +87,8 @@ def set_view(key: str, text: str) -> None:
 def _open_link(screen: Screen) -> Session:
     parameters = st.query_params.to_dict()
     own = {key: parameters.pop(key) for key in screen.view_keys if key in parameters}
+    if screen.families and "family" not in parameters:
+        parameters = {"family": screen.families[0]} | parameters
     opened, problems = read_link(parameters)
     notice = Notice(" ".join(problems[:3]), is_error=True) if problems else None
     return Session(opened, screen, defaultdict(dict, {screen: own}), notice, keep_url=bool(problems))
@@ -96,12 +98,17 @@ def begin_run(screen: Screen) -> None:
     if "session" not in st.session_state:
         st.session_state["session"] = _open_link(screen)
     now = session()
+    if screen != now.screen:
+        now.screen, now.notice, now.keep_url = screen, None, False
+        if screen.families and now.workspace.current.family not in screen.families:
+            action(update)(now.workspace.turned_to(screen.families[0]))
     target, now.next_screen = now.next_screen, None
+    # An upload, an undo or a link may have opened a design that belongs on another page.
+    if screen.families and now.workspace.current.family not in screen.families:
+        target = screen_for(now.workspace.current.family)
     if target and target != screen:
         now.screen = target
         st.switch_page(target.path)
-    if screen != now.screen:
-        now.screen, now.notice, now.keep_url = screen, None, False
 
 
 def write_url() -> None:
