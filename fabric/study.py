@@ -84,7 +84,6 @@ class Study:
             "worst_case_is": worst_case.certainty,
             "valiant_gbyte_s": valiant and _tidy(valiant.gbyte_s),
             "valiant_is": valiant and valiant.certainty,
-            "gpu_count": None,
             "all_to_all_ok": self.sizing.fits_all_to_all(self.threshold),
             "all_to_all_threshold": self.threshold,
             "warnings": tuple(str(finding) for finding in self.findings if finding.level == "warning"),

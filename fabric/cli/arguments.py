@@ -45,7 +45,7 @@ def add_design_arguments(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("design fields", "They make a design, or change every design of the file.")
     for field, declared in FIELDS.items():
         default = "" if declared.default is None else f" Default: {Design().as_dict()[field]}."
-        metavar = "|".join(field_choices(field)) or "N"
+        metavar = "|".join(field_choices(field)) or ("ID" if field == "node" else "N")
         names = [field, *(alias for alias, meant in ALIASES.items() if meant == field)]
         group.add_argument(*map(_flag, names), metavar=metavar, help=f"{declared.description}{default}")
 

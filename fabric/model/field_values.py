@@ -1,9 +1,11 @@
 """A field's value from a cell, a flag, a URL parameter or a Python argument."""
 
+import json
 import re
 from numbers import Real
 
 from fabric.model.errors import DesignError, FabricError, quote
+from fabric.model.node_text import node_from_text, node_to_text
 from fabric.model.numbers import DecimalMark, parse_number
 from fabric.model.topology import FIELDS, field_choices, field_range
 from fabric.model.units import number
@@ -19,6 +21,8 @@ def parse_field(field: str, raw: object, decimal_mark: DecimalMark = ".") -> int
     # pandas gives NaN for an empty cell.
     if raw is None or (isinstance(raw, float) and raw != raw) or str(raw).lower() in ("", "auto"):
         return None
+    if field == "node":
+        return _canonical_node(raw)
     if choices := field_choices(field):
         spellings = {_letters(choice): choice for choice in choices}
         if _letters(str(raw)) not in spellings:
@@ -51,6 +55,15 @@ def parse_threshold(raw: object, decimal_mark: DecimalMark = ".") -> float:
     if not 0.01 <= value <= 1:
         raise FabricError(f"The all-to-all threshold cannot be {quote(raw)}. Give 0.01 to 1, or 1% to 100%.")
     return value
+
+
+def _canonical_node(raw: object) -> str | None:
+    """In a JSON file the node's text may stand as an object."""
+    text = json.dumps(raw, default=str) if isinstance(raw, dict) else str(raw)
+    try:
+        return None if text.lower() == "none" else node_to_text(node_from_text(text))
+    except FabricError as error:
+        raise DesignError(str(error), "node") from None
 
 
 def _refusal(field: str, raw: object) -> DesignError:

@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
+from fabric.model.node import NodeTopology
 from fabric.model.topology import Topology
 from fabric.model.units import BITS_PER_BYTE
 
@@ -29,6 +30,7 @@ class Attachment:
     ports_per_node: int
     rails: int
     endpoint_gbit_s: float
+    node: NodeTopology | None = None
 
     @property
     def ports_per_leaf(self) -> int:
@@ -36,8 +38,19 @@ class Attachment:
         return self.ports_per_node // self.rails
 
     @property
-    def nodes_per_unit(self) -> int:
+    def room_per_unit(self) -> int:
+        """Nodes that a unit has ports for."""
         return self.down * self.split // self.ports_per_leaf
+
+    @property
+    def nodes_per_domain(self) -> int:
+        return self.node.nodes_per_domain if self.node else 1
+
+    @property
+    def nodes_per_unit(self) -> int:
+        """Whole NVLink domains, where at least one fits."""
+        room = self.room_per_unit
+        return room - room % self.nodes_per_domain or room
 
     def nodes_on(self, leaves: int) -> int:
         return leaves // self.rails * self.nodes_per_unit
@@ -133,11 +146,20 @@ class Sizing(ABC):
             "down": self.down_ports,
             "split": topology.split,
             "planes": topology.planes,
+            **({"node": self.node.name} if self.node else {}),
             "ports_per_node": self.attachment.ports_per_node,
             "rails": topology.rails,
             "nodes": self.node_count,
             **self.resolved,
         }
+
+    @property
+    def node(self) -> NodeTopology | None:
+        return self.attachment.node
+
+    @property
+    def gpu_count(self) -> int | None:
+        return self.node_count * self.node.gpu_count if self.node else None
 
     @property
     def down_ports(self) -> int:

@@ -35,9 +35,13 @@ class Topology(BaseModel):
     ] = None
     split: Annotated[int, _whole("Breakout", "Endpoints per down port, each at link speed ÷ breakout.", 16)] = 1
     planes: Annotated[int, _whole("Planes", "Independent copies of the fabric.", 64)] = 1
-    ports_per_node: Annotated[int | None, _whole("Ports per node", "Ports of a node on each plane. Auto: 1.", 256)] = (
-        None
-    )
+    node: Annotated[
+        str | None, Field(title="Node type", description="A catalogue id such as dgx-h100, or a node's text.")
+    ] = None
+    ports_per_node: Annotated[
+        int | None,
+        _whole("Ports per node", "On each plane. Auto: 1, or as many as carry the NICs of the node type.", 256),
+    ] = None
     rails: Annotated[
         int,
         _whole(

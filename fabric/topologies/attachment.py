@@ -1,9 +1,11 @@
 """Nodes on leaves: the part of sizing that all families share."""
 
 from fabric.model.findings import Finding
+from fabric.model.node_text import node_from_text
 from fabric.model.sizing import Attachment, Sizing
 from fabric.model.topology import Topology, field_range
 from fabric.model.units import count
+from fabric.topologies.node_fit import endpoint_gbit_s, ports_for_nics, review_node_fit
 
 
 class BrokenLimit(Exception):
@@ -26,14 +28,15 @@ def nearest_multiple(value: int, step: int, field: str) -> int:
 
 
 def attach(topology: Topology, down: int) -> Attachment:
-    ports, rails = topology.ports_per_node or 1, topology.rails
+    node = node_from_text(topology.node) if topology.node else None
+    ports, rails = topology.ports_per_node or ports_for_nics(topology, node), topology.rails
     if ports % rails:
         raise BrokenLimit(
             "rails",
             f"A node's {count(ports, 'port')} cannot be dealt evenly over {rails} rails.",
             ports_per_node=nearest_multiple(ports, rails, "ports_per_node"),
         )
-    attachment = Attachment(down, topology.split, ports, rails, topology.link_gbit_s / topology.split)
+    attachment = Attachment(down, topology.split, ports, rails, endpoint_gbit_s(topology, node, ports), node)
     if not attachment.nodes_per_unit:
         slots = down * topology.split
         raise BrokenLimit(
@@ -74,4 +77,4 @@ def review_attachment(sizing: Sizing) -> list[Finding]:
                 level="note",
             )
         )
-    return findings
+    return findings + review_node_fit(sizing)

@@ -13,20 +13,25 @@ def times_planes(sizing: Sizing) -> str:
 def endpoint_steps(sizing: Sizing, unit: Unit) -> list[Step]:
     attachment = sizing.attachment
     room = attachment.nodes_on(sizing.leaves)
+    domains, limited = "", ""
+    if attachment.nodes_per_unit < attachment.room_per_unit:
+        domains = f"Each unit is rounded down to whole NVLink domains of {attachment.nodes_per_domain} nodes. "
+    if sizing.endpoint_gbyte_s < sizing.link_gbyte_s / attachment.split:
+        limited = f", which the NICs hold to {bandwidth(sizing.endpoint_gbyte_s, unit)}"
     return [
         Step(
             "Nodes",
             "(leaves ÷ rails) × ⌊down × breakout ÷ (ports per node ÷ rails)⌋",
             f"({sizing.leaves:,} ÷ {attachment.rails}) × ⌊{attachment.down} × {attachment.split} ÷ "
-            f"({attachment.ports_per_node} ÷ {attachment.rails})⌋ = {count(room, 'node')}",
-            "" if sizing.is_full else f"That many fit; {sizing.node_count:,} are installed.",
+            f"({attachment.ports_per_node} ÷ {attachment.rails})⌋ {'→' if domains else '='} {count(room, 'node')}",
+            domains + ("" if sizing.is_full else f"That many fit; {sizing.node_count:,} are installed."),
         ),
         Step(
             "Endpoints",
             "N = nodes × ports per node, each at e = link speed c ÷ breakout",
             f"{sizing.node_count:,} × {attachment.ports_per_node} = {count(sizing.endpoints, 'endpoint')} at "
             f"{bandwidth(sizing.link_gbyte_s, unit)} ÷ {attachment.split} = "
-            f"{bandwidth(sizing.endpoint_gbyte_s, unit)}",
+            f"{bandwidth(sizing.link_gbyte_s / attachment.split, unit)}{limited}",
             "Per plane. Every bandwidth is per direction, at the wire's rate.",
         ),
     ]

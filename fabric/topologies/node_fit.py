@@ -1,0 +1,83 @@
+"""How a node type's NICs and NVLink domains fit the switch ports."""
+
+from math import ceil
+
+from fabric.model.findings import Finding
+from fabric.model.node import NodeTopology
+from fabric.model.sizing import Sizing
+from fabric.model.topology import Topology
+from fabric.model.units import count, number
+
+
+def ports_for_nics(topology: Topology, node: NodeTopology | None) -> int:
+    """Ports on each plane that carry the NICs' total speed, and at most one for each NIC."""
+    if node is None or not node.fabric_nics:
+        return 1
+    port_gbit_s, nics = topology.link_gbit_s / topology.split, len(node.fabric_nics)
+    # No port carries more than one NIC's worth, however fast it is.
+    carried_gbit_s = min(port_gbit_s, node.nic_gbit_s or port_gbit_s)
+    return min(nics, ceil((node.nic_total_gbit_s or nics * port_gbit_s) / carried_gbit_s / topology.planes - 1e-9))
+
+
+def endpoint_gbit_s(topology: Topology, node: NodeTopology | None, ports: int) -> float:
+    """No endpoint is faster than its port or than one NIC, nor all together than all NICs."""
+    limits = [topology.link_gbit_s / topology.split]
+    if node and node.nic_gbit_s and node.nic_total_gbit_s:
+        limits += [node.nic_gbit_s, node.nic_total_gbit_s / (ports * topology.planes)]
+    return min(limits)
+
+
+def review_node_fit(sizing: Sizing) -> list[Finding]:
+    node = sizing.node
+    return [finding for check in (_speeds, _domains) if (finding := check(sizing, node))] if node else []
+
+
+def _speeds(sizing: Sizing, node: NodeTopology) -> Finding | None:
+    topology, attachment = sizing.topology, sizing.attachment
+    ports, port_gbit_s = attachment.ports_per_node * topology.planes, topology.link_gbit_s / topology.split
+    if not (node.nic_gbit_s and node.nic_total_gbit_s):
+        return Finding(
+            f"The node type gives no NIC speed, so its {count(ports, 'port')} are taken at {number(port_gbit_s)} Gbit/s.",
+            "node",
+        )
+    nics = f"{count(len(node.fabric_nics), 'NIC')} of {number(node.nic_gbit_s)} Gbit/s"
+    if (used_gbit_s := ports * attachment.endpoint_gbit_s) < node.nic_total_gbit_s * (1 - 1e-9):
+        return Finding(
+            f"A node has {nics}, and the fabric takes only {number(used_gbit_s)} of their "
+            f"{number(node.nic_total_gbit_s)} Gbit/s.",
+            "link_gbit_s",
+            "Raise the link speed, the planes or the ports per node.",
+        )
+    if attachment.endpoint_gbit_s < port_gbit_s * (1 - 1e-9):
+        return Finding(
+            f"A node has {nics}, so its ports run at {number(attachment.endpoint_gbit_s)} of the switch's "
+            f"{number(port_gbit_s)} Gbit/s.",
+            "link_gbit_s",
+            "Breakout or a lower link speed wastes less.",
+        )
+    return None
+
+
+def _domains(sizing: Sizing, node: NodeTopology) -> Finding | None:
+    attachment, domain = sizing.attachment, node.nodes_per_domain
+    unit = "leaf" if attachment.rails == 1 else f"unit of {attachment.rails} leaves"
+    if attachment.room_per_unit < domain:
+        return Finding(
+            f"An NVLink domain of {domain} nodes does not fit one {unit}, which holds {attachment.room_per_unit}.",
+            "rails",
+            "Use more rails, or more down ports.",
+        )
+    if rest := sizing.node_count % domain:
+        return Finding(
+            f"The last NVLink domain has {rest} of its {domain} nodes.",
+            "nodes",
+            f"{sizing.node_count - rest + domain:,} nodes fill it.",
+            {"nodes": sizing.node_count - rest + domain},
+        )
+    if spare := attachment.room_per_unit - attachment.nodes_per_unit:
+        return Finding(
+            f"Each {unit} holds whole NVLink domains of {domain} nodes, which leaves room for {spare} unused.",
+            "down",
+            level="note",
+        )
+    return None
