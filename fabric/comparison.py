@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from math import isclose
 from operator import attrgetter
-from typing import Literal
+from typing import Any, Literal
 
 from fabric.design import Design
 from fabric.model.sizing import Certainty, Rate, Sizing
@@ -50,7 +50,7 @@ class Figure:
 
 def _result(label: str, kind: Kind, key: str, good: int = 0, certainty: str = "", *, charted: bool = False) -> Figure:
     """A figure that `Result` holds under `key`, with its mark under `certainty`."""
-    mark = attrgetter(f"result.{certainty}") if certainty else lambda _: "exact"
+    mark: Callable[[Study], Any] = attrgetter(f"result.{certainty}") if certainty else lambda _: "exact"
     return Figure(label, kind, attrgetter(f"result.{key}"), good, mark, charted)
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from fabric.exporters.caminos import write_caminos
 from fabric.exporters.links_csv import write_links_csv
 from fabric.storage.design_csv import write_design_csv
 from fabric.storage.workspace_json import write_workspace_json
@@ -30,8 +31,13 @@ def _links(workspace: Workspace) -> str:
     return write_links_csv(Study(workspace.designs[0]).wiring)
 
 
+def _caminos(workspace: Workspace) -> str:
+    return write_caminos(Study(workspace.designs[0]).sizing)
+
+
 EXPORTERS = {
     "designs": Exporter("inputs and figures, one design a row", ".csv", "text/csv", write_design_csv),
     "links": Exporter("every link, port to port", "-links.csv", "text/csv", _links, one_design=True),
     "workspace": Exporter("designs and settings", ".json", "application/json", write_workspace_json),
+    "caminos": Exporter("the topology block for that simulator", ".cfg", "text/plain", _caminos, one_design=True),
 }

@@ -55,6 +55,8 @@ def near_miss(heading: str) -> str | None:
         return None
     if word in _CONFUSIONS:
         return _CONFUSIONS[word]
+    if word in _SPELLINGS:
+        return _SPELLINGS[word]
     for spelling, field in _SPELLINGS.items():
         if _within_slips(word, spelling, 2 if len(spelling) >= 8 else 1):
             return field

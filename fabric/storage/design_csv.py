@@ -80,7 +80,8 @@ def _columns(header: Row) -> dict[str, int]:
         if name is None and (meant := near_miss(heading)):
             raise FileError(
                 f"{where}: {quote(heading)} is not a field. Did you mean {meant}? "
-                f"Rename it to {meant}{', with values in Gbit/s' * meant.endswith('_gbit_s')}, or to note if it is a remark."
+                f"Rename it to {meant}{', with values in Gbit/s' * meant.endswith('_gbit_s')}, "
+                "or to note if it is a remark."
             )
         if name in columns and name in INPUT_NAMES:
             raise FileError(f"{where}: {name} is already column {columns[name] + 1}. Remove one of the two.")

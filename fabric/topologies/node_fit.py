@@ -37,7 +37,7 @@ def _speeds(sizing: Sizing, node: NodeTopology) -> Finding | None:
     ports, port_gbit_s = attachment.ports_per_node * topology.planes, topology.link_gbit_s / topology.split
     if not (node.nic_gbit_s and node.nic_total_gbit_s):
         return Finding(
-            f"The node type gives no NIC speed, so its {count(ports, 'port')} are taken at {number(port_gbit_s)} Gbit/s.",
+            f"The node type gives no NIC speed, so each of its ports is taken at {number(port_gbit_s)} Gbit/s.",
             "node",
         )
     nics = f"{count(len(node.fabric_nics), 'NIC')} of {number(node.nic_gbit_s)} Gbit/s"
