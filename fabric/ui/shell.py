@@ -8,7 +8,8 @@ from streamlit import net_util
 from fabric.ui import state
 from fabric.ui.screens import SCREENS
 
-_STYLE = f"<style>{Path(__file__).with_name('style.css').read_text(encoding='utf-8')}</style>"
+_SHEETS = sorted(Path(__file__).with_name("styles").glob("*.css"))
+_STYLE = f"<style>{''.join(sheet.read_text(encoding='utf-8') for sheet in _SHEETS)}</style>"
 
 
 def forbid_outside_lookup() -> None:
