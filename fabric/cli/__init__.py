@@ -5,13 +5,14 @@ import sys
 from collections.abc import Sequence
 from importlib.metadata import version
 
-from fabric.cli import evaluate, export, node, serve
+from fabric.cli import evaluate, export, node, routes, serve
 from fabric.cli.arguments import Parser
 from fabric.model.errors import FabricError
 
 _COMMANDS = (
     evaluate.add_command,
     export.add_command,
+    routes.add_command,
     node.add_command,
 )
 

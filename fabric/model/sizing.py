@@ -262,6 +262,10 @@ class Sizing(ABC):
         return self.bisection_gbyte_s / (self.node_count / 2)
 
     @property
+    def per_gpu_gbyte_s(self) -> float | None:
+        return self.per_node_gbyte_s / self.node.gpu_count if self.node else None
+
+    @property
     def per_endpoint_gbyte_s(self) -> float:
         return self.endpoint_gbyte_s * self.efficiency
 

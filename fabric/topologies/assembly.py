@@ -24,10 +24,19 @@ class PlaneLinks:
     first_down_port: int = 0
 
 
+def numbered_name(prefix: str, number: int, total: int) -> str:
+    """`leaf-01`: padded, so that the names sort in the model's order."""
+    return f"{prefix}-{str(number).zfill(_digits(total))}"
+
+
 def numbered(prefix: str, total: int) -> list[str]:
-    """`leaf-01`, `leaf-02`, ...: padded, so that the names sort in the model's order."""
-    width = max(2, len(str(total)))
-    return [f"{prefix}-{str(number).zfill(width)}" for number in range(1, total + 1)]
+    """Every `numbered_name`, without a call for each."""
+    digits = _digits(total)
+    return [f"{prefix}-{str(number).zfill(digits)}" for number in range(1, total + 1)]
+
+
+def _digits(total: int) -> int:
+    return max(2, len(str(total)))
 
 
 def assemble(sizing: Sizing, plane: PlaneLinks) -> Wiring:

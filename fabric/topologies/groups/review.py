@@ -1,10 +1,9 @@
 """Warnings and notes about a Megafly or a dragonfly that can be wired."""
 
-from math import isqrt
-
 from fabric.model.findings import Finding
 from fabric.model.units import count
 from fabric.topologies.groups.grouped import Grouped
+from fabric.topologies.groups.sizing import group_counts_using_all
 
 
 def review_grouped(fabric: Grouped) -> list[Finding]:
@@ -13,7 +12,7 @@ def review_grouped(fabric: Grouped) -> list[Finding]:
         return []
     if fabric.groups == 1:
         return [Finding(f"One group has no global links, so {count(free, 'port')} stay free.", "groups", level="note")]
-    fitting = group_counts_using_all_ports(fabric)
+    fitting = group_counts_using_all(fabric.global_ports_per_group)
     fewer = max(groups for groups in fitting if groups < fabric.groups)
     more = min(groups for groups in fitting if groups > fabric.groups)
     holds_nodes = (fabric.topology.nodes or 0) <= fabric.attachment.nodes_on(fewer * fabric.group_size)
@@ -27,9 +26,3 @@ def review_grouped(fabric: Grouped) -> list[Finding]:
             {"groups": nearest},
         )
     ]
-
-
-def group_counts_using_all_ports(fabric: Grouped) -> list[int]:
-    ports = fabric.global_ports_per_group
-    divisors = {each for low in range(1, isqrt(ports) + 1) if ports % low == 0 for each in (low, ports // low)}
-    return sorted(divisor + 1 for divisor in divisors)

@@ -1,5 +1,6 @@
 """Resolve a Megafly's or a dragonfly's auto fields, and refuse what cannot be wired."""
 
+from math import isqrt
 from typing import NamedTuple
 
 from fabric.model.sizing import Attachment
@@ -30,6 +31,12 @@ def group_shape(topology: Topology) -> GroupShape:
         down, gateways = topology.down or max(1, radix // 4), leaves
         spare = radix - down - (leaves - 1) * bundle
     return GroupShape(down, leaves, gateways, max(0, spare) if topology.global_ports is None else topology.global_ports)
+
+
+def group_counts_using_all(ports: int) -> list[int]:
+    """The numbers of groups over which a group's global ports divide evenly."""
+    divisors = {each for low in range(1, isqrt(ports) + 1) if ports % low == 0 for each in (low, ports // low)}
+    return sorted(divisor + 1 for divisor in divisors)
 
 
 def size_grouped(topology: Topology) -> Grouped:

@@ -4,12 +4,10 @@ import numpy as np
 
 from fabric.topologies.assembly import Links, PlaneLinks
 from fabric.topologies.groups.arrangement import gateway_of, global_ends
-from fabric.topologies.groups.dragonfly import Dragonfly
 from fabric.topologies.groups.grouped import Grouped
-from fabric.topologies.groups.megafly import Megafly
 
 
-def wire_megafly(fabric: Megafly) -> PlaneLinks:
+def wire_megafly(fabric: Grouped) -> PlaneLinks:
     leaf, port = np.divmod(np.arange(fabric.local_links), fabric.up_ports)
     group, place = np.divmod(leaf, fabric.group_size)
     spine, strand = np.divmod(port, fabric.bundle)
@@ -17,7 +15,7 @@ def wire_megafly(fabric: Megafly) -> PlaneLinks:
     return PlaneLinks([local, _global_links(fabric)], first_down_port=fabric.up_ports)
 
 
-def wire_dragonfly(fabric: Dragonfly) -> PlaneLinks:
+def wire_dragonfly(fabric: Grouped) -> PlaneLinks:
     """A switch's local ports lead to the other switches in order, skipping itself."""
     size, bundle = fabric.group_size, fabric.bundle
     low, high = (np.tile(np.repeat(places, bundle), fabric.groups) for places in np.triu_indices(size, 1))

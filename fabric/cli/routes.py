@@ -1,0 +1,82 @@
+"""`routes`: count and list the routes between two leaves of a Megafly or a dragonfly."""
+
+import argparse
+import json
+from typing import Any
+
+from fabric.cli.arguments import AddParser, add_design_arguments, emit, load_workspace
+from fabric.model.errors import FabricError
+from fabric.model.units import count
+from fabric.study import Study
+from fabric.topologies.assembly import numbered_name
+from fabric.topologies.groups.diameter import diameters
+from fabric.topologies.groups.grouped import Grouped
+from fabric.topologies.groups.routes import routes_between
+
+_MOST_LISTED = 100_000
+
+
+def add_command(add_parser: AddParser) -> None:
+    summary = "count and list the routes between two leaves of a Megafly or a dragonfly"
+    parser = add_parser("routes", help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
+    parser.add_argument("--from", dest="source", type=int, default=1, metavar="LEAF", help="a leaf's number (1)")
+    parser.add_argument("--to", dest="target", type=int, metavar="LEAF", help="another (the second group's first)")
+    parser.add_argument("--list", type=int, default=5, metavar="N", help="routes to list of each class (5)")
+    parser.add_argument("--json", action="store_true", help="print JSON instead of text")
+    add_design_arguments(parser)
+    parser.set_defaults(run=run)
+
+
+def run(options: argparse.Namespace) -> None:
+    fabric = Study(load_workspace(options).designs[0]).sizing
+    if not isinstance(fabric, Grouped):
+        raise FabricError(
+            "Route classes belong to a Megafly or a dragonfly. Give --family, or --name of such a design."
+        )
+    target = min(fabric.leaves, fabric.group_size + 1) if options.target is None else options.target
+    limits = {
+        "--from": (options.source, fabric.leaves),
+        "--to": (target, fabric.leaves),
+        "--list": (options.list, _MOST_LISTED),
+    }
+    for flag, (value, most) in limits.items():
+        if not 1 <= value <= most:
+            raise FabricError(f"{flag} cannot be {value}. Give 1 to {most:,}.")
+    report = _report(fabric, options.source - 1, target - 1, options.list)
+    emit(f"{json.dumps(report, indent=2) if options.json else _text(report)}\n".encode(), options)
+
+
+def _report(fabric: Grouped, source: int, target: int, most_listed: int) -> dict[str, Any]:
+    def name(switch: int) -> str:
+        if switch < fabric.leaves:
+            return numbered_name("leaf", switch + 1, fabric.leaves)
+        return numbered_name("spine", switch - fabric.leaves + 1, fabric.spines)
+
+    routes, widest = routes_between(fabric, source, target, most_listed), diameters(fabric)
+    return {
+        "from": name(source),
+        "to": name(target),
+        "distance_hops": routes.distance_hops,
+        "classes": [
+            {
+                "name": kind.name,
+                "count": kind.count,
+                "routes": [{"switches": [*map(name, route.switches)], "ways": route.ways} for route in kind.listed],
+            }
+            for kind in routes.classes
+        ],
+        "leaf_diameter_hops": widest.leaf_hops,
+        "switch_diameter_hops": widest.switch_hops,
+        "diameters_are": "exact" if widest.is_exact else "at most",
+    }
+
+
+def _text(report: dict[str, Any]) -> str:
+    lines = [f"{report['from']} and {report['to']} are {count(report['distance_hops'], 'hop')} apart."]
+    for kind in report["classes"]:
+        lines.append(f"{kind['name']}: {count(kind['count'], 'route')}")
+        lines += [
+            f"  {' '.join(route['switches'])}" + f" x{route['ways']}" * (route["ways"] > 1) for route in kind["routes"]
+        ]
+    widest = f"{report['leaf_diameter_hops']} hops between leaves, {report['switch_diameter_hops']} between switches"
+    return "\n".join([*lines, f"Diameter ({report['diameters_are']}): {widest}."])
