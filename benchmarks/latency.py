@@ -17,6 +17,8 @@ from tests.support.browser import Visitor, chromium, serving
 CASES = {
     "Fat tree, 288 endpoints": ("/", "Leaves"),
     "Fat tree, 65,536 endpoints": ("/?radix=64&leaves=2048", "Leaves"),
+    "Megafly, 105,300 endpoints": ("/megafly", "Groups"),
+    "Megafly, its group matrix": ("/megafly?tab=matrix", "Groups"),
 }
 HEADLINE_TARGET, CHARTS_TARGET = 1.0, 3.0
 WARM_UP_PRESSES = 4
@@ -29,7 +31,7 @@ _WATCH = """() => {
   const charts = () => [...document.querySelectorAll('.js-plotly-plot')]
     .filter(plot => plot._fullLayout && plot.querySelector('.trace, .hm'))
     .map(plot => JSON.stringify([plot.data, plot.layout.annotations]))
-    .concat([...document.querySelectorAll('svg.drawing')].map(drawing => drawing.textContent));
+    .concat([...document.querySelectorAll('svg.drawing')].slice(0, 1).map(drawing => drawing.textContent));
   const painted = (read) => new Promise(resolve => {
     const before = read();
     const check = () => {
@@ -74,8 +76,8 @@ def main(presses: int = 20) -> int:
 
 
 def _compare(name: str, visitor: Visitor, slider: str, stock: Page, presses: int) -> bool:
-    for selector in (".js-plotly-plot .trace, .js-plotly-plot .hm", "svg.drawing"):
-        visitor.page.wait_for_selector(selector, state="attached")
+    visitor.page.wait_for_selector(".js-plotly-plot .trace, .js-plotly-plot .hm, svg.drawing", state="attached")
+    visitor.wait_for_charts()
     samples = []
     for press in range(WARM_UP_PRESSES + presses):
         key = "ArrowRight" if press % 2 else "ArrowLeft"

@@ -13,6 +13,7 @@ from fabric.model.topology import FIELDS, field_title
 from fabric.model.units import Unit, bandwidth, count, listed, number, percent, plural, ratio
 from fabric.study import Study
 from fabric.topologies import FAMILIES, size_if_possible
+from fabric.topologies.groups.grouped import Grouped
 
 Kind = Literal["count", "bandwidth", "share", "ratio", "verdict"]
 Trend = Literal["same", "differs", "better", "worse"]
@@ -56,6 +57,8 @@ def _result(label: str, kind: Kind, key: str, good: int = 0, certainty: str = ""
 
 FIGURES = (
     _result("Nodes", "count", "node_count", 1, charted=True),
+    _result("GPUs", "count", "gpu_count", 1),
+    Figure("Per-GPU bandwidth", "bandwidth", lambda s: s.sizing.per_gpu_gbyte_s, 1, lambda s: s.result.bisection_is),
     _result("Per-node bandwidth", "bandwidth", "per_node_gbyte_s", 1, "bisection_is", charted=True),
     _result("Bisection", "bandwidth", "bisection_gbyte_s", 1, "bisection_is", charted=True),
     _result("Oversubscription", "ratio", "oversubscription", -1),
@@ -160,21 +163,24 @@ def _input_text(study: Study, field: str) -> str:
 
 
 def switch_summary(sizing: Sizing) -> str:
-    """`16 leaves and 9 spines`, over all planes."""
+    """`on 16 leaves and 9 spines`, over all planes."""
+    if isinstance(sizing, Grouped):
+        planes = sizing.topology.planes
+        group = count(sizing.switch_count // planes // sizing.groups, "switch")
+        return f"in {f'{planes} × ' * (planes > 1)}{count(sizing.groups, 'group')} of {group}"
     tiers = {"leaf": sizing.leaf_count, "spine": sizing.spine_count, "core": sizing.core_count}
-    return listed([count(total, noun) for noun, total in tiers.items() if total])
+    return "on " + listed([count(total, noun) for noun, total in tiers.items() if total])
 
 
 def headline(sizing: Sizing, unit: Unit) -> str:
-    each = "" if sizing.node_count == 1 else " each"
-    return (
-        f"{count(sizing.node_count, 'node')} at {certainty_mark(sizing)}{bandwidth(sizing.per_node_gbyte_s, unit)}"
-        f"{each}, on {switch_summary(sizing)}"
-    )
+    """It counts GPUs where the node type is known."""
+    total, noun = (sizing.gpu_count, "GPU") if sizing.gpu_count else (sizing.node_count, "node")
+    rate = certainty_mark(sizing) + bandwidth(sizing.per_node_gbyte_s * sizing.node_count / total, unit)
+    return f"{count(total, noun)} at {rate}{' each' * (total > 1)}, {switch_summary(sizing)}"
 
 
 def automatic_name(sizing: Sizing) -> str:
-    nodes = count(sizing.node_count, "node")
+    nodes = count(sizing.gpu_count, "GPU") if sizing.gpu_count else count(sizing.node_count, "node")
     if sizing.topology.family == "fat-tree":
         return f"{nodes} at {ratio(sizing.oversubscription)}"
     return f"{FAMILIES[sizing.topology.family].title} of {nodes}"
@@ -191,11 +197,14 @@ def sentence(study: Study, baseline: Study, unit: Unit) -> str:
     if study is baseline:
         return f"The baseline: {headline(study.sizing, unit)}."
     ours, base = study.result, baseline.result
-    share = ours.per_node_gbyte_s / base.per_node_gbyte_s
+    noun, total, base_total = "node", ours.node_count, base.node_count
+    if ours.gpu_count and base.gpu_count:
+        noun, total, base_total = "GPU", ours.gpu_count, base.gpu_count
+    share = (ours.bisection_gbyte_s / total) / (base.bisection_gbyte_s / base_total)
     words = next((words for value, words in _SHARE_WORDS.items() if isclose(share, value)), "")
     words = words or (f"{number(share)} times" if share > 1.005 else f"{percent(share)} of")
     text = (
-        f"{_more(ours.node_count - base.node_count, 'node')} at {words} {'' if words == 'the same' else 'the '}"
+        f"{_more(total - base_total, noun)} at {words} {'' if words == 'the same' else 'the '}"
         f"bandwidth each, with {_more(ours.switch_count - base.switch_count, 'switch')}."
     )
     if ours.all_to_all_ok != base.all_to_all_ok:

@@ -40,7 +40,9 @@ parts = {
     "Inputs, marked where they differ from the baseline": comparison.input_lines(studies, baseline),
 }
 st.html(side_by_side(headings, parts))
-st.caption("≥ marks a floor. Bandwidth is per direction, and counts cover all planes; inputs are per plane.")
+st.caption(
+    "≥ marks a floor and ≈ an estimate. Bandwidth is per direction, and counts cover all planes; inputs are per plane."
+)
 if warnings := [(study.design.name, warning) for study in studies for warning in study.result.warnings]:
     st.subheader("Warnings", anchor=False)
     st.html(named_sentences(warnings))

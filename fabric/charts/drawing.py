@@ -39,6 +39,18 @@ class Drawing:
         style = _stroke(colour, 1.5) if hollow else f'fill="{colour}"'
         self._paths[style].append(f"M{corner}h{width_px:.1f}v{height_px:.1f}h{-width_px:.1f}z")
 
+    def dot(self, centre: Point, radius_px: float, colour: str, *, hollow: bool = False) -> None:
+        x, y = self._pixels(centre)
+        half_turn = f"a{radius_px:.1f} {radius_px:.1f} 0 1 0 "
+        self._paths[_stroke(colour, 1.5) if hollow else f'fill="{colour}"'].append(
+            f"M{x - radius_px:.1f} {y:.1f}{half_turn}{2 * radius_px:.1f} 0{half_turn}{-2 * radius_px:.1f} 0"
+        )
+
+    def arc(self, start: Point, end: Point, rise: float, *, colour: str) -> None:
+        """A curve whose middle lies `rise` above the straight line's."""
+        pull = ((start[0] + end[0]) / 2, (start[1] + end[1]) / 2 + 2 * rise)
+        self._paths[_stroke(colour, 1)].append(f"M{self._pair(start)}Q{self._pair(pull)} {self._pair(end)}")
+
     def label(
         self, point: Point, text: str = "", *, bold: str = "", anchor: Literal["start", "middle", "end"] = "middle"
     ) -> None:

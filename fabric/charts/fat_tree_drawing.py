@@ -1,42 +1,13 @@
-"""The fat tree, with its bisection cut. Large ones are drawn in blocks, as more lines only blur."""
+"""The fat tree, with its bisection cut. Large ones are drawn by pod."""
 
-from dataclasses import dataclass
-from itertools import pairwise
-
+from fabric.charts import blocks
 from fabric.charts.drawing import Drawing
-from fabric.charts.style import BLUE, FAINT, GREY, ORANGE, PINK
+from fabric.charts.style import BLUE, GREY, PINK
 from fabric.comparison import certainty_mark
 from fabric.model.units import Unit, bandwidth, count
 from fabric.topologies.fat_tree.tree import FatTree
 
-_MOST_LINES = 330
-_MOST_BOXES = 36
-_BLOCKS = 16
 _POD_BLOCKS = 8
-_BOX_HEIGHT = 0.085
-
-
-@dataclass(frozen=True)
-class _Block:
-    """Things `first` up to `end`, counted from 0, of a row of `total` that spans the sheet."""
-
-    first: int
-    end: int
-    total: int
-
-    @property
-    def x(self) -> float:
-        return (self.first + self.end) / 2 / self.total
-
-    @property
-    def width(self) -> float:
-        return (self.end - self.first) / self.total
-
-
-def _row(total: int, most_blocks: int) -> list[_Block]:
-    blocks = min(total, most_blocks)
-    edges = [total * place // blocks for place in range(blocks + 1)]
-    return [_Block(first, end, total) for first, end in pairwise(edges)]
 
 
 def fat_tree_drawing(tree: FatTree, unit: Unit) -> tuple[str, str]:
@@ -44,28 +15,15 @@ def fat_tree_drawing(tree: FatTree, unit: Unit) -> tuple[str, str]:
     drawing = Drawing((-0.01, 1.01), (-0.22, 1.35))
     if tree.tier_count < 3:
         caption = _draw_two_tiers(drawing, tree)
-    elif tree.switch_links <= _MOST_LINES and max(tree.leaves, tree.spines, tree.cores) <= _MOST_BOXES:
+    elif tree.switch_links <= blocks.MOST_LINES and max(tree.leaves, tree.spines, tree.cores) <= blocks.MOST_BOXES:
         caption = _draw_three_tiers(drawing, tree)
     else:
         caption = _draw_pods(drawing, tree)
     _draw_cut(drawing, tree, unit)
+    caption += blocks.rails_caption(tree.topology.rails)
     if tree.topology.planes > 1:
         caption += f" One of {tree.topology.planes} planes; the bisection counts all."
     return drawing.svg("The fabric and its bisection cut"), caption
-
-
-def _draw_row(drawing: Drawing, row: list[_Block], y: float, colour: str, in_use: int | None = None) -> None:
-    for block in row:
-        hollow = in_use is not None and block.first >= in_use
-        drawing.box((block.x, y), min(0.07, block.width * 0.72), _BOX_HEIGHT, colour, hollow=hollow)
-
-
-def _draw_links(drawing: Drawing, pairs: list[tuple[_Block, _Block]], low: float, high: float) -> None:
-    for below, above in pairs:
-        drawing.line((below.x, low), (above.x, high), colour=FAINT)
-    for below, above in pairs:
-        if below.first == 0:
-            drawing.line((below.x, low), (above.x, high), colour=ORANGE, width_px=2)
 
 
 def _label_ends(drawing: Drawing, tree: FatTree) -> None:
@@ -81,48 +39,46 @@ def _label_ends(drawing: Drawing, tree: FatTree) -> None:
 
 def _draw_two_tiers(drawing: Drawing, tree: FatTree) -> str:
     if tree.tier_count == 1:
-        drawing.box((0.5, 0.6), 0.4, 2 * _BOX_HEIGHT, BLUE)
-        for block in _row(tree.endpoints, _MOST_BOXES):
-            drawing.line((block.x, 0), (0.31 + 0.38 * block.x, 0.6 - _BOX_HEIGHT), colour=GREY)
+        drawing.box((0.5, 0.6), 0.4, 2 * blocks.BOX_HEIGHT, BLUE)
+        for block in blocks.row_of(tree.endpoints, blocks.MOST_BOXES):
+            drawing.line((block.x, 0), (0.31 + 0.38 * block.x, 0.6 - blocks.BOX_HEIGHT), colour=GREY)
         drawing.label((0, -0.15), " on one switch", bold=count(tree.endpoints, "endpoint"), anchor="start")
         return "A single switch. The dashed cut halves its endpoints."
-    in_full = tree.leaves * tree.spines <= _MOST_LINES and max(tree.leaves, tree.spines) <= _MOST_BOXES
-    most = _MOST_BOXES if in_full else _BLOCKS
-    leaves, spines = _row(tree.leaves, most), _row(tree.spines, most)
-    _draw_links(drawing, [(leaf, spine) for leaf in leaves for spine in spines], 0, 1)
-    _draw_row(drawing, spines, 1, GREY)
-    _draw_row(drawing, leaves, 0, BLUE, tree.leaves_in_use)
+    leaves, spines, remark = blocks.bipartite_rows(tree.leaves, tree.spines)
+    blocks.draw_links(drawing, [(leaf, spine) for leaf in leaves for spine in spines], 0, 1)
+    blocks.draw_row(drawing, spines, 1, GREY)
+    blocks.draw_leaf_row(drawing, leaves, 0, tree.topology.rails, tree.leaves_in_use)
     _label_ends(drawing, tree)
     bundle = tree.up_ports // tree.spines
     links = count(bundle, "link") if tree.is_even else f"{bundle} or {bundle + 1} links"
-    blocks = "" if in_full else f" A box stands for up to {-(-max(tree.leaves, tree.spines) // most):,} switches."
-    return f"Each leaf has {links} to each spine; the first leaf's are orange.{blocks}"
+    return f"Each leaf has {links} to each spine; the first leaf's are orange.{remark}"
 
 
 def _draw_three_tiers(drawing: Drawing, tree: FatTree) -> str:
-    leaves = _row(tree.pods * tree.leaves_per_pod, tree.pods * tree.leaves_per_pod)[: tree.leaves]
-    spines, cores = _row(tree.spines, tree.spines), _row(tree.cores, tree.cores)
+    leaves = blocks.row_of(tree.pods * tree.leaves_per_pod, tree.pods * tree.leaves_per_pod)[: tree.leaves]
+    spines, cores = blocks.row_of(tree.spines, tree.spines), blocks.row_of(tree.cores, tree.cores)
     up, per_group = tree.up_ports, tree.cores_per_group
     pod_links = [(leaf, spines[leaf.first // tree.leaves_per_pod * up + j]) for leaf in leaves for j in range(up)]
     core_links = [(spine, cores[spine.first % up * per_group + k]) for spine in spines for k in range(per_group)]
-    _draw_links(drawing, pod_links, 0, 0.45)
-    _draw_links(drawing, core_links, 0.45, 1)
-    _draw_row(drawing, cores, 1, GREY)
-    _draw_row(drawing, spines, 0.45, GREY)
-    _draw_row(drawing, leaves, 0, BLUE, tree.leaves_in_use)
+    blocks.draw_links(drawing, pod_links, 0, 0.45)
+    blocks.draw_links(drawing, core_links, 0.45, 1)
+    blocks.draw_row(drawing, cores, 1, GREY)
+    blocks.draw_row(drawing, spines, 0.45, GREY)
+    blocks.draw_leaf_row(drawing, leaves, 0, tree.topology.rails, tree.leaves_in_use)
     _label_ends(drawing, tree)
     return f"{_pod_summary(tree)} The first leaf's and spine's uplinks are orange."
 
 
 def _draw_pods(drawing: Drawing, tree: FatTree) -> str:
-    pods, cores = _row(tree.pods, _POD_BLOCKS), _row(tree.cores, _POD_BLOCKS)
-    _draw_links(drawing, [(pod, core) for pod in pods for core in cores], 0.45, 1)
-    _draw_row(drawing, cores, 1, GREY)
+    pods, cores = blocks.row_of(tree.pods, _POD_BLOCKS), blocks.row_of(tree.cores, _POD_BLOCKS)
+    blocks.draw_links(drawing, [(pod, core) for pod in pods for core in cores], 0.45, 1)
+    blocks.draw_row(drawing, cores, 1, GREY)
     for pod in pods:
         first_leaf, pod_count = pod.first * tree.leaves_per_pod, pod.end - pod.first
         drawing.box((pod.x, 0.195), pod.width - 0.016, 0.51, GREY, hollow=True)
-        drawing.box((pod.x, 0.37), pod.width - 0.04, _BOX_HEIGHT, GREY)
-        drawing.box((pod.x, 0.02), pod.width - 0.04, _BOX_HEIGHT, BLUE, hollow=first_leaf >= tree.leaves_in_use)
+        drawing.box((pod.x, 0.37), pod.width - 0.04, blocks.BOX_HEIGHT, GREY)
+        leaves, is_empty = range(tree.leaves_per_pod), first_leaf >= tree.leaves_in_use
+        blocks.draw_leaves(drawing, leaves, tree.topology.rails, (pod.x, 0.02), pod.width - 0.04, hollow=is_empty)
         lines = (f"{pod_count:,}", "pods") if pod_count > 1 else ("pod", f"{pod.end:,}")
         for y, line in zip((0.24, 0.15), lines, strict=True):
             drawing.label((pod.x, y), line)

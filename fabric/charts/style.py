@@ -14,6 +14,8 @@ ORANGE = "#e07b12"
 PINK = "#d6457f"
 GREY = "#7d8896"
 FAINT = "rgba(125,136,150,0.30)"
+# After Okabe and Ito's set for colour-blind readers; neighbours differ in lightness too.
+RAIL_COLOURS = ("#0072b2", "#e6b800", "#009e73", "#cc79a7", "#56b4e9", "#b84a00", "#9acd32", "#7b52c4")
 # White text is legible on all of it.
 SCALE = [[0, "#5f7f92"], [0.5, "#15688a"], [1, "#25307a"]]
 
@@ -38,7 +40,7 @@ def chart(traces: list[Spec], **layout: Any) -> Chart:
 
 def axis(title: str, **settings: Any) -> Spec:
     font = {"size": TEXT_PX}
-    base = {"title": {"text": title, "font": font, "standoff": 8}, "tickfont": font, "showgrid": False}
+    base = {"title": {"text": title, "font": font, "standoff": 14}, "tickfont": font, "showgrid": False}
     return base | {"fixedrange": True, "automargin": True, "zeroline": False, "showline": True} | settings
 
 

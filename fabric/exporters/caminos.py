@@ -4,7 +4,7 @@ from fabric.model.errors import FabricError
 from fabric.model.sizing import Sizing
 from fabric.model.units import count
 from fabric.topologies.groups.grouped import Grouped
-from fabric.topologies.groups.review import group_counts_using_all_ports
+from fabric.topologies.groups.sizing import group_counts_using_all
 
 
 def write_caminos(sizing: Sizing) -> str:
@@ -38,7 +38,8 @@ def _difference(fabric: Grouped) -> str:
     if fabric.bundle > 1:
         return "it has one link between two switches of a group. Set bundle to 1."
     if fabric.used_global_ports < fabric.global_ports_per_group:
-        nearest = min(group_counts_using_all_ports(fabric), key=lambda groups: abs(groups - fabric.groups))
+        fitting = group_counts_using_all(fabric.global_ports_per_group)
+        nearest = min(fitting, key=lambda groups: abs(groups - fabric.groups))
         return (
             f"its palmtree pairs up only when every global port is used, and {count(fabric.groups, 'group')} "
             f"leave some free. Set groups to {nearest}."

@@ -10,6 +10,7 @@ from fabric.comparison import certainty_mark, headline, marked_rate, marked_shar
 from fabric.model.errors import Changes, DesignError, describe_changes
 from fabric.model.units import Unit, bandwidth, count, percent, ratio
 from fabric.study import Study
+from fabric.topologies import FAMILIES
 from fabric.ui import state, text
 
 # Sent at once, the rest of the page would share the answer's frame and hold it up behind the charts.
@@ -42,17 +43,30 @@ def _answer() -> Study | None:
 
 def _metrics(study: Study, unit: Unit) -> None:
     sizing, mark = study.sizing, certainty_mark(study.sizing)
+    per_gpu = sizing.per_gpu_gbyte_s
     metrics = (
-        ("Nodes", f"{sizing.node_count:,}", count(sizing.endpoint_count, "endpoint")),
+        (
+            "Nodes",
+            f"{sizing.node_count:,}",
+            count(sizing.gpu_count, "GPU") if sizing.gpu_count else count(sizing.endpoint_count, "endpoint"),
+        ),
         ("Bisection", mark + bandwidth(sizing.bisection_gbyte_s, unit), f"{sizing.bisection_is}, one way"),
         (
             "Oversubscription",
             ratio(sizing.oversubscription),
-            f"{sizing.down_ports} down, {sizing.up_ports} up",
+            f"{sizing.down_ports} down, {sizing.up_ports} {'up' if sizing.spines or not sizing.up_ports else 'to switches'}",
         ),
-        ("Per-node bandwidth", mark + bandwidth(sizing.per_node_gbyte_s, unit), "across the bisection"),
+        (
+            "Per-node bandwidth",
+            mark + bandwidth(sizing.per_node_gbyte_s, unit),
+            f"{mark}{bandwidth(per_gpu, unit)} per GPU" if per_gpu else "across the bisection",
+        ),
         ("Efficiency", marked_share(sizing.efficiency, mark), "of full bisection"),
-        ("Switches", f"{sizing.switch_count:,}", f"in {count(sizing.tier_count, 'tier')}"),
+        (
+            "Switches",
+            f"{sizing.switch_count:,}",
+            FAMILIES[sizing.topology.family].title if sizing.valiant else f"in {count(sizing.tier_count, 'tier')}",
+        ),
     )
     row = st.container(horizontal=True, gap="xsmall", key="metrics")
     for label, value, remark in metrics:

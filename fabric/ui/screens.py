@@ -22,9 +22,11 @@ class Screen:
 
 
 FAT_TREE = Screen("Fat tree", "fat_tree.py", "", ("fat-tree",), ("tab",))
+MEGAFLY = Screen("Megafly", "megafly.py", "megafly", ("megafly", "dragonfly"), ("tab", "from", "to"))
 COMPARE = Screen("Compare", "compare.py", "compare")
 SCREENS = (
     FAT_TREE,
+    MEGAFLY,
     COMPARE,
 )
 

@@ -7,13 +7,15 @@ import streamlit as st
 
 from fabric import topologies
 from fabric.comparison import automatic_name, has_automatic_name
-from fabric.design import DEFAULT_NAME
+from fabric.design import DEFAULT_NAME, Design
 from fabric.exporters import EXPORTERS
+from fabric.exporters.caminos import caminos_refusal
 from fabric.model.errors import FabricError, FileError, quote
 from fabric.model.limits import MAX_FILE_MBYTE, MAX_NAME_CHARACTERS
 from fabric.model.units import count, percent
 from fabric.storage import read_file
 from fabric.study import Study
+from fabric.topologies.groups.grouped import Grouped
 from fabric.ui import controls, state, text
 from fabric.ui.screens import COMPARE
 from fabric.workspace import Workspace
@@ -52,19 +54,26 @@ def design_toolbar(study: Study | None) -> None:
         upload_popover()
 
 
-@state.action
-def _pin() -> None:
-    workspace = state.workspace()
-    design, sizing = workspace.current, Study(workspace.current).sizing
+def pinned_once(workspace: Workspace, design: Design) -> tuple[Workspace, str]:
+    """The workspace with the design among its pins, and the name it has there."""
     is_unnamed = design.name == DEFAULT_NAME or has_automatic_name(design)
     if is_unnamed:
-        design = design.replace(name=automatic_name(sizing))
+        design = design.replace(name=automatic_name(Study(design).sizing))
     for twin in workspace.pinned:
         if twin.replace(name=design.name) == design and (is_unnamed or twin.name.startswith(design.name)):
-            state.update(workspace, f"This design is pinned already, as {quote(twin.name)}.")
-            return
+            return workspace, twin.name
     pinned = workspace.with_pin(design)
-    state.update(pinned, f"Pinned {quote(pinned.pinned[-1].name)}.", undoable=True)
+    return pinned, pinned.pinned[-1].name
+
+
+@state.action
+def _pin() -> None:
+    before = state.workspace()
+    after, name = pinned_once(before, before.current)
+    if after is before:
+        state.update(before, f"This design is pinned already, as {quote(name)}.")
+    else:
+        state.update(after, f"Pinned {quote(name)}.", undoable=True)
 
 
 def _download(label: str, format_name: str, workspace: Workspace, stem: str, key: str, refusal: str = "") -> None:
@@ -80,13 +89,15 @@ def _download(label: str, format_name: str, workspace: Workspace, stem: str, key
         width="stretch",
     )
     if refusal:
-        st.caption(refusal)
+        st.caption(text.escaped(refusal))
 
 
 def one_design_downloads(study: Study, key: str = "current") -> None:
     alone, name = Workspace(study.design, threshold=study.threshold), study.design.name
     _download("Design CSV of this design", "designs", alone, name, key)
     _download("Links CSV of this design", "links", alone, name, key, topologies.wiring_refusal(study.sizing))
+    if isinstance(study.sizing, Grouped):
+        _download("CAMINOS topology block", "caminos", alone, name, key, caminos_refusal(study.sizing))
 
 
 def workspace_downloads() -> None:

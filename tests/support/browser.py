@@ -105,6 +105,12 @@ class Visitor:
         yield
         self._wait_for_run(before)
 
+    def wait_for_charts(self):
+        self.page.wait_for_function(
+            """[...document.querySelectorAll('[data-testid=stPlotlyChart]')]
+                .every(chart => chart.querySelector('.main-svg'))"""
+        )
+
     def slider(self, label):
         return self.page.locator(f'input[type=range][aria-label="{label}"]')
 

@@ -6,16 +6,10 @@ import tomllib
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from streamlit import config, net_util
-from streamlit.testing.v1 import AppTest
 
 from tests.support.browser import ROOT
 from tests.support.fabrics import fat_tree_fields
-
-
-def open_app(**parameters):
-    app = AppTest.from_file(str(ROOT / "tests/support/driver.py"), default_timeout=60)
-    app.query_params.update({key: str(value) for key, value in parameters.items() if value is not None})
-    return app.run()
+from tests.support.pages import open_app
 
 
 @settings(max_examples=30)
