@@ -1,0 +1,130 @@
+"""The NodeName lines of slurm.conf."""
+
+import re
+from dataclasses import dataclass, replace
+
+from fabric.importers.slurm import gres_conf
+from fabric.importers.slurm.conf import Line, Reader
+from fabric.importers.slurm.gres_conf import Device
+from fabric.jobs.slurm.cluster import NodeKind
+from fabric.jobs.slurm.hostlist import compress
+from fabric.jobs.slurm.limits import MAX_CPUS_PER_NODE, MAX_GPU_TYPES, MAX_GPUS_PER_NODE, MAX_NODES
+from fabric.model.errors import FileError, quote
+
+_ALIASES = {"procs": "cpus", "feature": "features"}
+_OUT_OF_SERVICE = ("down", "drain", "fail", "future")
+
+
+@dataclass(frozen=True)
+class ListedNode:
+    kind: NodeKind
+    line: Line
+    """With what NodeName=DEFAULT lines have set before it."""
+
+    @property
+    def in_service(self) -> bool:
+        return not is_out_of_service(self.line.values.get("state", ""))
+
+
+def is_out_of_service(state: str) -> bool:
+    return state.lower().startswith(_OUT_OF_SERVICE)
+
+
+def read_nodes(reader: Reader, lines: list[Line], whole_sockets: bool) -> dict[str, ListedNode]:
+    devices = gres_conf.read_devices(reader)
+    everywhere = devices.get(gres_conf.EVERY_NODE, [])
+    defaults: dict[str, str] = {}
+    nodes: dict[str, ListedNode] = {}
+    kinds: dict[object, NodeKind] = {}
+    mismatched = []
+    for line in (line for line in lines if line.kind == "nodename"):
+        line.require_pairs()
+        values = defaults | {_ALIASES.get(key, key): value for key, value in line.values.items()}
+        if values["nodename"].upper() == "DEFAULT":
+            defaults = values
+            continue
+        line = replace(line, values=values)
+        declared = _kind(line, whole_sockets)
+        shape = tuple(vars(declared).values())
+        for name in reader.names(line, "nodename"):
+            if name in nodes:
+                raise line.error(f"Node {quote(name)} is already defined in {nodes[name].line.place}. Keep one.")
+            if len(nodes) == MAX_NODES:
+                raise line.error(f"At most {MAX_NODES:,} nodes are read. Check the ranges.")
+            own = tuple(devices.get(name, everywhere)) if declared.gpus else ()
+            if own and not _agree(declared, own):
+                mismatched.append(name)
+                own = ()
+            if (shape, own) not in kinds:
+                kinds[shape, own] = _with_devices(declared, own)
+            nodes[name] = ListedNode(kinds[shape, own], line)
+    if mismatched:
+        what = f"gres.conf and slurm.conf disagree on the GPUs of {quote(compress(mismatched))}; slurm.conf is used."
+        reader.warn(what, gres_conf.FILE_NAME)
+    if len({name for kind in kinds.values() for name in kind.gpu_types}) > MAX_GPU_TYPES:
+        raise FileError(f"slurm.conf names more than {MAX_GPU_TYPES} GPU types. Leave out part of the site.")
+    return nodes
+
+
+def _kind(line: Line, whole_sockets: bool) -> NodeKind:
+    """Slurm's defaults: one core a socket, one thread a core, and as many sockets as the CPUs need."""
+
+    def number(key: str, default: int, least: int = 1) -> int:
+        return line.number(key, default, least, MAX_CPUS_PER_NODE)
+
+    cores, threads, cpus = number("CoresPerSocket", 1), number("ThreadsPerCore", 1), number("CPUs", 0, least=0)
+    sockets = number("Sockets", 0, least=0) or number("Boards", 1) * number("SocketsPerBoard", 0, least=0)
+    if not sockets:
+        sockets = max(number("Boards", 1), cpus // (cores * threads))
+    elif cpus and "corespersocket" not in line.values:
+        cores = max(1, cpus // (sockets * threads))
+    if cpus == sockets * cores:
+        threads = 1  # Only whole cores are scheduled.
+    if cpus not in (0, sockets * cores * threads):
+        raise line.error(
+            f"CPUs={cpus} does not match {sockets} sockets of {cores} cores with {threads} threads each. "
+            "Correct it, or leave it out."
+        )
+    if sockets * cores * threads > MAX_CPUS_PER_NODE:
+        raise line.error(f"A node has at most {MAX_CPUS_PER_NODE:,} CPUs here. Check Sockets and CoresPerSocket.")
+    if cores == 1 and not {"sockets", "socketsperboard"} & line.values.keys():
+        sockets, cores = 1, sockets  # A count of CPUs alone says nothing of where GPUs sit.
+    return NodeKind(
+        sockets=sockets,
+        cores_per_socket=cores,
+        threads_per_core=threads,
+        gpu_types=_gpu_types(line),
+        restricted_cores_per_gpu=number("RestrictedCoresPerGPU", 0, least=0),
+        whole_sockets=whole_sockets,
+    )
+
+
+def _gpu_types(line: Line) -> tuple[str, ...]:
+    """`gpu`, `gpu:8`, `gpu:h100:8` or `gpu:h100:8(S:0-1)`, among other resources."""
+    types: list[str] = []
+    for item in re.sub(r"\([^()]*\)", "", line.values.get("gres", "").lower()).split(","):
+        name, _, rest = item.replace(":no_consume", "").partition(":")
+        if name != "gpu":
+            continue
+        found = re.fullmatch(r"(?:([^:]+):)?([0-9]{1,9})|([a-z][^:]*)?", rest)
+        if not found or len(types) + (count := int(found[2] or 1)) > MAX_GPUS_PER_NODE:
+            raise line.error(f"{quote(item)} is not 0 to {MAX_GPUS_PER_NODE} GPUs. Write gpu:8 or gpu:h100:8.")
+        types += [found[1] or found[3] or ""] * count
+    return tuple(types)
+
+
+def _agree(declared: NodeKind, devices: tuple[Device, ...]) -> bool:
+    types = sorted(device.gpu_type for device in devices)
+    has_both_types = any(types) and any(declared.gpu_types)
+    return len(devices) == declared.gpus and (not has_both_types or types == sorted(declared.gpu_types))
+
+
+def _with_devices(declared: NodeKind, devices: tuple[Device, ...]) -> NodeKind:
+    types = tuple(device.gpu_type for device in devices)
+    cores = [device.first_core for device in devices if device.first_core is not None]
+    is_located = len(cores) == len(devices) and all(core < declared.cores for core in cores)
+    return replace(
+        declared,
+        gpu_types=types if any(types) else declared.gpu_types,
+        gpu_sockets=tuple(core // declared.cores_per_socket for core in cores) if is_located else (),
+    )

@@ -1,0 +1,82 @@
+"""topology.conf, in its tree form."""
+
+from dataclasses import dataclass
+from graphlib import CycleError, TopologicalSorter
+
+from fabric.importers.slurm.conf import Line, Reader
+from fabric.jobs.slurm.limits import MAX_SWITCH_LEVELS, MAX_SWITCHES
+from fabric.model.errors import FileError, quote
+
+FILE_NAME = "topology.conf"
+TREE_ONLY = "is not modelled. Load a topology.conf for topology/tree, with SwitchName= lines."
+
+_KEYS = {"switchname", "nodes", "switches", "linkspeed"}
+_MOST_ANCESTRIES = 5_000_000
+
+
+@dataclass(frozen=True)
+class ListedSwitch:
+    line: Line
+    nodes: list[str]
+    children: list[str]
+
+
+def read_switches(reader: Reader) -> dict[str, ListedSwitch]:
+    """By name, in file order."""
+    lines = reader.lines(FILE_NAME)
+    if lines is None:
+        if reader.has("topology.yaml"):
+            raise FileError(f"topology.yaml {TREE_ONLY} `scontrol show topology` lists the switches.")
+        raise FileError("There is no topology.conf. Put the site's topology.conf beside its slurm.conf.")
+    switches: dict[str, ListedSwitch] = {}
+    for line in lines:
+        name = _switch_name(line)
+        if name in switches:
+            raise line.error(f"Switch {quote(name)} is already defined in {switches[name].line.place}. Keep one.")
+        if len(switches) == MAX_SWITCHES:
+            raise line.error(f"At most {MAX_SWITCHES:,} switches are read. Leave out part of the site.")
+        switches[name] = ListedSwitch(line, reader.names(line, "nodes"), reader.names(line, "switches"))
+    if not switches:
+        raise FileError("topology.conf defines no switch. It needs lines like SwitchName=leaf1 Nodes=gpu[01-16].")
+    _check_hierarchy(switches)
+    return switches
+
+
+def _switch_name(line: Line) -> str:
+    if line.kind in ("blockname", "blocksizes"):
+        raise line.error(f"The block topology (topology/block, with BlockName= lines) {TREE_ONLY}")
+    line.require_pairs()
+    if unknown := [key for key in line.values if key not in _KEYS]:
+        raise line.error(f"{quote(unknown[0])} is no key of a tree. Use SwitchName, then Nodes or Switches.")
+    name = line.values.get("switchname")
+    if not name:
+        raise line.error("The switch has no name. Start the line with SwitchName=, or end the one before with \\.")
+    if line.values.get("nodes") and line.values.get("switches"):
+        raise line.error(f"Switch {quote(name)} has both Nodes and Switches, which Slurm refuses. Keep one.")
+    return name
+
+
+def _check_hierarchy(switches: dict[str, ListedSwitch]) -> None:
+    for switch in switches.values():
+        if unknown := [child for child in switch.children if child not in switches]:
+            raise switch.line.error(f"Switch {quote(unknown[0])} is not defined. Add its line, or correct the name.")
+    try:
+        upwards = list(TopologicalSorter({name: switch.children for name, switch in switches.items()}).static_order())
+    except CycleError as cycle:
+        name = cycle.args[1][0]
+        raise switches[name].line.error(f"Switch {quote(name)} lies below itself. List children only.") from None
+    levels: dict[str, int] = {}
+    below: dict[str, int] = {}
+    ancestries = 0
+    for number, name in enumerate(upwards):
+        switch = switches[name]
+        levels[name] = 1 + max((levels[child] for child in switch.children), default=0)
+        below[name] = 1 << number
+        for child in switch.children:
+            below[name] |= below[child]
+        ancestries += below[name].bit_count()
+        if levels[name] > MAX_SWITCH_LEVELS or ancestries > _MOST_ANCESTRIES:
+            raise switch.line.error(
+                f"The tree has more than {MAX_SWITCH_LEVELS} levels or {_MOST_ANCESTRIES:,} pairs of a switch and one "
+                "above it. Write spines that serve the same leaves as one switch."
+            )

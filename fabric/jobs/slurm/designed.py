@@ -1,0 +1,57 @@
+"""The cluster that Slurm would see on a design of any family."""
+
+from fabric.jobs.slurm.cluster import ASSUMED_NODE, Cluster
+from fabric.jobs.slurm.limits import MAX_NODES, MAX_SWITCHES
+from fabric.jobs.slurm.switch_tree import Switch
+from fabric.model.errors import DesignError
+from fabric.model.findings import Finding
+from fabric.model.sizing import Sizing
+from fabric.topologies.assembly import numbered
+
+
+def design_cluster(sizing: Sizing) -> Cluster:
+    """Nodes have the names and the order that they have in the design's wiring."""
+    units = sizing.leaves_in_use // sizing.attachment.rails
+    if sizing.node_count > MAX_NODES or units > MAX_SWITCHES:
+        raise DesignError(
+            f"Jobs are placed on at most {MAX_NODES:,} nodes under {MAX_SWITCHES:,} leaves, and the design has "
+            f"{sizing.node_count:,} under {units:,}. Lower nodes.",
+            "nodes",
+            {"nodes": min(MAX_NODES, MAX_SWITCHES * sizing.attachment.nodes_per_unit)},
+        )
+    kind, findings = ASSUMED_NODE, [Finding("No node is chosen.", "node", level="note")]
+    return Cluster(
+        node_names=tuple(numbered("node", sizing.node_count)),
+        node_kinds=(kind,) * sizing.node_count,
+        switches=_switches(sizing),
+        takes_any_gpu_type=not kind.gpu_types[0],
+        findings=(*findings, *_merged_leaves(sizing)),
+    )
+
+
+def _switches(sizing: Sizing) -> tuple[Switch, ...]:
+    """Leaves, then pods or groups, then one root. Spines that serve the same leaves are one switch to Slurm."""
+    per_unit, rails, planes = sizing.attachment.nodes_per_unit, sizing.attachment.rails, sizing.topology.planes
+    names = numbered("leaf" if planes == 1 else f"p{1:0{len(str(planes))}}-leaf", sizing.leaves)
+    switches = [
+        Switch(names[unit * rails], nodes=tuple(range(first, min(first + per_unit, sizing.node_count))))
+        for unit, first in enumerate(range(0, sizing.node_count, per_unit))
+    ]
+    blocks: dict[int, list[int]] = {}
+    for unit in range(len(switches)):
+        blocks.setdefault(unit * rails // sizing.leaves_per_block, []).append(unit)
+    top = range(len(switches))
+    if len(blocks) > 1:
+        block_names = numbered("pod" if sizing.cores else "group", -(-sizing.leaves // sizing.leaves_per_block))
+        switches += [Switch(block_names[block], children=tuple(units)) for block, units in blocks.items()]
+        top = range(len(top), len(switches))
+    return (*switches, Switch("root", children=tuple(top))) if len(top) > 1 else tuple(switches)
+
+
+def _merged_leaves(sizing: Sizing) -> list[Finding]:
+    leaves = sizing.attachment.rails * sizing.topology.planes
+    what = (
+        f"A node is cabled to {leaves:,} leaves, and Slurm lists it on one. "
+        "Leaves that share their nodes count as one leaf here, under the name of the first."
+    )
+    return [Finding(what, "rails", level="note")] if leaves > 1 else []

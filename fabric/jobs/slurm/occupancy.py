@@ -1,0 +1,68 @@
+"""What is free on a cluster while jobs come and go."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from fabric.jobs.slurm.bits import members
+from fabric.jobs.slurm.cluster import Cluster
+
+
+class Share(NamedTuple):
+    """What a job holds on one node."""
+
+    node: int
+    """The node's place in `Cluster.node_names`; on a design, its place among the design's nodes."""
+    tasks: int
+    cpus: int
+    gpu_bits: int
+    core_bits: int
+
+    @property
+    def gpus(self) -> int:
+        return self.gpu_bits.bit_count()
+
+    @property
+    def gpu_ids(self) -> tuple[int, ...]:
+        return members(self.gpu_bits)
+
+    @property
+    def core_ids(self) -> tuple[int, ...]:
+        return members(self.core_bits)
+
+
+class Occupancy:
+    """The working state of one run of placements: bits for exact GPUs and cores, counts for the search."""
+
+    def __init__(self, cluster: Cluster, held: Iterable[Share] = ()) -> None:
+        self.cluster = cluster
+        self.gpu_bits = [kind.gpus_by_type[""] for kind in cluster.node_kinds]
+        self.core_bits = [(1 << kind.cores) - 1 for kind in cluster.node_kinds]
+        self.gpus = {name: counts.copy() for name, counts in cluster.gpus_by_type.items()}
+        self.cpus = cluster.cpus.copy()
+        self.take(held)
+
+    def take(self, shares: Iterable[Share]) -> None:
+        for node, _, _, gpu_bits, core_bits in shares:
+            self._set(node, self.gpu_bits[node] & ~gpu_bits, self.core_bits[node] & ~core_bits)
+
+    def release(self, shares: Iterable[Share]) -> None:
+        for node, _, _, gpu_bits, core_bits in shares:
+            self._set(node, self.gpu_bits[node] | gpu_bits, self.core_bits[node] | core_bits)
+
+    def _set(self, node: int, gpu_bits: int, core_bits: int) -> None:
+        kind = self.cluster.node_kinds[node]
+        self.gpu_bits[node], self.core_bits[node] = gpu_bits, core_bits
+        self.cpus[node] = core_bits.bit_count() * kind.threads_per_core
+        for name, bits in kind.gpus_by_type.items():
+            self.gpus[name][node] = (gpu_bits & bits).bit_count()
+
+    @property
+    def free_gpus(self) -> int:
+        return int(self.gpus[""].sum())
+
+    @property
+    def stranded_gpus(self) -> int:
+        """Free GPUs on nodes that are partly in use, which no job of whole nodes can have."""
+        return int(np.dot(self.gpus[""], self.cpus < self.cluster.cpus))

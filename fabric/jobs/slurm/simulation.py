@@ -1,0 +1,132 @@
+"""A mix run through a cluster, first come, first served."""
+
+import heapq
+from collections import Counter, deque
+from collections.abc import Callable
+from dataclasses import replace
+from math import inf
+
+from fabric.jobs.slurm.arrivals import Arrival, draw_arrivals
+from fabric.jobs.slurm.cluster import Cluster
+from fabric.jobs.slurm.job import Job
+from fabric.jobs.slurm.limits import MAX_MIX_JOBS
+from fabric.jobs.slurm.mix import Mix
+from fabric.jobs.slurm.mix_result import MixResult, Run, Sample
+from fabric.jobs.slurm.occupancy import Occupancy
+from fabric.jobs.slurm.request import Request
+from fabric.model.errors import FabricError, quote
+from fabric.model.findings import Finding
+from fabric.model.units import count
+
+Progress = Callable[[int, int], object]
+"""Told about a hundred times how many jobs have started, of how many."""
+
+DEFAULT_JOB_COUNT = 2_000
+DEFAULT_LOAD = 0.8
+LEFT_OUT = (
+    "Jobs start strictly in order of arrival. Backfill, priorities, fair share, pre-emption, partitions, "
+    "reservations, memory and failures are left out, and a job lasts as long wherever it lands."
+)
+
+
+def simulate(
+    cluster: Cluster,
+    mix: Mix,
+    *,
+    job_count: int = DEFAULT_JOB_COUNT,
+    load: float = DEFAULT_LOAD,
+    seed: int = 0,
+    progress: Progress | None = None,
+) -> MixResult:
+    """`load` is the share of all GPU time that the arriving jobs ask for."""
+    for name, value, least, most in (
+        ("job_count", job_count, 1, MAX_MIX_JOBS),
+        ("load", load, 0.01, 1),
+        ("seed", seed, 0, 2**32 - 1),
+    ):
+        if not least <= value <= most:
+            raise FabricError(f"{name} must be from {least:,} to {most:,}, not {quote(value)}.")
+    if not cluster.gpu_count:
+        raise FabricError("The cluster has no GPU. Give its nodes a Gres=gpu:N in slurm.conf.")
+    if cluster.default_partition:
+        cluster = replace(cluster, default_partition="")
+    jobs = _jobs_that_fit(cluster, mix)
+    drawn = draw_arrivals(mix, [job is not None for job in jobs], job_count, load * cluster.gpu_count, seed)
+    arrivals = deque((arrival, job) for arrival in drawn if (job := jobs[arrival.entry]))
+    rejected = len(drawn) - len(arrivals)
+    if rejected == job_count:
+        raise FabricError(f"None of the {count(job_count, 'job')} drawn fits this cluster. Run more jobs.")
+    runs, timeline = _play(cluster, arrivals, progress)
+    findings = [*mix.findings, Finding(LEFT_OUT, "mix", level="note")]
+    if rejected:
+        what = f"{rejected:,} of {count(job_count, 'job')} would not fit the idle cluster, and are left out."
+        findings.insert(0, Finding(what, "mix"))
+    return MixResult(
+        gpu_count=cluster.gpu_count,
+        runs=tuple(runs),
+        rejected_count=rejected,
+        timeline=tuple(timeline),
+        findings=tuple(findings),
+    )
+
+
+def _jobs_that_fit(cluster: Cluster, mix: Mix) -> list[Job | None]:
+    """The mix's jobs, shaped for the commonest GPU node; None for those that could never start."""
+    kind = Counter(kind for kind in cluster.node_kinds if kind.gpus).most_common(1)[0][0]
+    idle = Occupancy(cluster)
+    requests = [entry.request_on(kind) for entry in mix.jobs]
+    known: dict[Request, Job | None] = {}
+    for request in set(requests):
+        job = Job(cluster, request)
+        known[request] = job if job.fit(idle) else None
+    if not any(known.values()):
+        raise FabricError(
+            f"No job of {quote(mix.name)} fits this cluster of {count(cluster.gpu_count, 'GPU')}. "
+            "Choose another mix or a larger cluster."
+        )
+    return [known[request] for request in requests]
+
+
+def _play(
+    cluster: Cluster, arrivals: deque[tuple[Arrival, Job]], progress: Progress | None
+) -> tuple[list[Run], list[Sample]]:
+    """Only the head of the queue is tried, and again only after a job ends, so the work grows with the jobs."""
+    free, total = Occupancy(cluster), len(arrivals)
+    waiting: deque[tuple[Arrival, Job]] = deque()
+    endings: list[tuple[float, int]] = []
+    runs: list[Run] = []
+    timeline = [Sample(0.0, 0, 0, 0)]
+    free_gpus, step = cluster.gpu_count, -(-total // 100)
+    while arrivals or waiting:
+        if endings and endings[0][0] <= (arrivals[0][0].submit_s if arrivals else inf):
+            now_s, number = heapq.heappop(endings)
+            free.release(runs[number].shares)
+            free_gpus += runs[number].gpu_count
+            is_blocked = False
+        else:
+            now_s, is_blocked = arrivals[0][0].submit_s, bool(waiting)
+            waiting.append(arrivals.popleft())
+        while waiting and not is_blocked:
+            arrival, job = waiting[0]
+            if job.demand.gpu_count > free_gpus or not (shares := job.fit(free)):
+                break
+            waiting.popleft()
+            free.take(shares)
+            run = Run(
+                request=job.request,
+                submit_s=arrival.submit_s,
+                start_s=now_s,
+                end_s=now_s + arrival.duration_s,
+                shares=shares,
+                leaves=cluster.leaves_of(share.node for share in shares),
+                warm_up=arrival.warm_up,
+            )
+            free_gpus -= run.gpu_count
+            heapq.heappush(endings, (run.end_s, len(runs)))
+            runs.append(run)
+            if progress and (len(runs) % step == 0 or len(runs) == total):
+                progress(len(runs), total)
+        if timeline[-1].time_s == now_s:
+            timeline.pop()
+        timeline.append(Sample(now_s, cluster.gpu_count - free_gpus, free.stranded_gpus, len(waiting)))
+    return runs, timeline

@@ -1,0 +1,145 @@
+import json
+from contextlib import suppress
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from fabric.importers.slurm import read_site
+from fabric.model.errors import FileError
+from tests.support.slurm import NODES, TOPOLOGY, last, site
+
+
+def described(cluster):
+    kinds = [(k.sockets, k.cores_per_socket, k.threads_per_core, k.gpu_types) for k in cluster.node_kinds]
+    return cluster.node_names, kinds, cluster.switches, cluster.findings
+
+
+def said(cluster):
+    return " ".join(map(str, cluster.findings))
+
+
+def test_the_topograph_tree_has_its_expected_counts(shared):
+    folder = shared / "samples" / "fabrics"
+    expected = json.loads((folder / "expected.json").read_text())["files"]["topograph_tree.topology.conf"]
+    cluster = read_site({"topology.conf": (folder / "topograph_tree.topology.conf").read_text()}.get)
+    tree = cluster.tree
+    counts = {
+        "switches": len(cluster.switches),
+        "leaf_switches": len(tree.leaves),
+        "tiers": max(len(tree.above[leaf]) for leaf in tree.leaves),
+        "roots": len(tree.roots),
+        "hosts": cluster.node_count,
+        "host_links": sum(len(switch.nodes) for switch in cluster.switches),
+        "switch_links": sum(len(switch.children) for switch in cluster.switches),
+    }
+    assert counts == {name: expected[name] for name in counts}
+    assert "taken to have 8 GPUs" in said(cluster)
+
+
+def test_the_topograph_block_file_is_refused_by_name(shared):
+    with pytest.raises(FileError, match="line 2: The block topology"):
+        site(NODES, (shared / "samples" / "fabrics" / "topograph_block.topology.conf").read_text())
+
+
+@pytest.mark.parametrize(
+    "slurm_conf",
+    [
+        "# nodes\r\nClusterName=x\r\n\tnodename=n[01-16]\tSOCKETS=2  corespersocket=16 GRES=gpu:H100:8 # all\r\n",
+        "NodeName=n[01-08],\\\n   n[09-16] \\  \n Sockets=2 \\ # two\n CoresPerSocket=16 Gres=gpu:h100:8",
+        "NodeName=DEFAULT Sockets=1 Gres=gpu:h100:8\nNodeName=default Sockets=2\nNodeName=n[01-16] CoresPerSocket=16",
+        'NodeName = n[09-16,01-08] CPUs=32 Sockets=2 Reason="a b" Gres="nic:2,gpu:h100:8(S:0,1),mps:800"',
+        "NodeName=n[01-16] Procs=32 Boards=1 SocketsPerBoard=2 CoresPerSocket=16 ThreadsPerCore=2 Gres=gpu:h100:8",
+        f"Prolog=/bin/x -v\nSelectType=select/cons_tres\nSelectTypeParameters=CR_Core\n{NODES} State=UNKNOWN",
+        "Include /etc/slurm/nodes.conf",
+    ],
+)
+def test_slurm_conf_as_people_write_it(slurm_conf):
+    assert described(site(slurm_conf, nodes=NODES)) == described(site())
+
+
+def test_topology_conf_as_people_write_it():
+    text = TOPOLOGY.replace(" Nodes", "\t\\\n  NODES").replace("SwitchName", "switchname").replace("]\n", "] # x\r\n")
+    assert described(site(NODES, text.replace("leaf[0-3]", "leaf[0-2],leaf3 LinkSpeed=400"))) == described(site())
+
+
+def test_gres_conf_gives_types_and_sockets():
+    gres = (
+        "AutoDetect=off\nName=gpu Type=A File=/dev/nvidia0 Cores=4-7\nName=gpu Type=b File=/dev/nvidia[1-2] Cores=0-3"
+    )
+    cluster = site(
+        "NodeName=n[01-16] Sockets=2 CoresPerSocket=4 Gres=gpu:3", gres=f"{gres}\nNodeName=n16 Name=gpu Count=2"
+    )
+    share = last(cluster, "-w n01 --gpus=a:1").nodes["n01"]
+    assert (share.gpu_ids, share.core_ids) == ((0,), (4,))
+    assert 'disagree on the GPUs of "n16"' in said(cluster)
+
+
+def test_partitions_limit_the_nodes():
+    cluster = site(
+        f"{NODES}\nNodeSet=late Nodes=n[13-16]\nPartitionName=a Nodes=n[05-08] Default=YES\n"
+        "PartitionName=b Nodes=late\nPartitionName=c Nodes=ALL"
+    )
+    jobs = [last(cluster, f"--gpus=1 {option}") for option in ("", "-p b", "-p c", "-p other")]
+    assert [list(job.nodes) for job in jobs] == [["n05"], ["n13"], ["n01"], ["n05"]]
+    assert [len(job.warnings) for job in jobs] == [0, 0, 0, 1]
+
+
+@pytest.mark.parametrize(
+    ("slurm_conf", "topology_conf", "node_count", "words"),
+    [
+        (f"{NODES}\nNodeName=login", TOPOLOGY, 16, '"login"), on no leaf'),
+        (NODES.replace("16]", "15]"), TOPOLOGY, 15, '"n16"), in topology.conf but not'),
+        (f"{NODES}\nDownNodes=n[01-02] State=DRAIN", TOPOLOGY, 14, "out of service"),
+        (NODES, f"{TOPOLOGY}SwitchName=rail Nodes=n[01-04]", 16, "on several leaves"),
+        (f"SelectType=select/linear\n{NODES}", TOPOLOGY, 16, "select/linear"),
+        (f"SelectTypeParameters=CR_Core_Memory,CR_LLN\n{NODES} CoreSpecCount=2", TOPOLOGY, 16, "CoreSpecCount, memory"),
+        (f"{NODES}\nInclude ../../more.conf", TOPOLOGY, 16, "not among the files"),
+    ],
+)
+def test_what_is_left_out_is_said(slurm_conf, topology_conf, node_count, words):
+    cluster = site(slurm_conf, topology_conf)
+    assert cluster.node_count == node_count
+    assert words in said(cluster)
+
+
+@pytest.mark.parametrize(
+    ("slurm_conf", "topology_conf", "message"),
+    [
+        (NODES, None, "no topology.conf"),
+        (NODES, "# none", "defines no switch"),
+        (NODES, "BlockName=b Nodes=n[01-16]", "topology/block"),
+        ("TopologyPlugin=topology/block", TOPOLOGY, "line 1: .*topology/block"),
+        (NODES, "SwitchName=a Nodes=n01, n02", '"n02" is not of the form'),
+        (NODES, "SwitchName=a Node=n01", "no key of a tree"),
+        (NODES, "SwitchName=a\nNodes=n01", "line 2: The switch has no name"),
+        (NODES, "SwitchName=a Nodes=n01 Switches=a", "both Nodes and Switches"),
+        (NODES, "SwitchName=a Switches=b\nSwitchName=b Switches=a", "below itself"),
+        (NODES, "SwitchName=a Switches=b", '"b" is not defined'),
+        (NODES, TOPOLOGY * 2, "line 6: .*already defined in topology.conf, line 1"),
+        (NODES, "SwitchName=a Nodes=n[1-99999999999]", "line 1: .*more than"),
+        (NODES, "SwitchName=a Nodes=n[1-9]", "does not match gpu01"),
+        ("ClusterName=x", TOPOLOGY, "defines no node"),
+        (f"{NODES}\n{NODES}", TOPOLOGY, "line 2: .*already defined"),
+        (f"{NODES} CPUs=33", TOPOLOGY, "does not match"),
+        ("NodeName=n01 Sockets=two", TOPOLOGY, "Sockets must be"),
+        ("NodeName=n01\nGres=gpu:8", TOPOLOGY, "line 2: .*belongs to a node"),
+        ("NodeName=n01 Gres=gpu:99999", TOPOLOGY, "not 0 to 256 GPUs"),
+        ("Include slurm.conf", TOPOLOGY, "a second time"),
+    ],
+)
+def test_faults_are_named_with_their_line(slurm_conf, topology_conf, message):
+    with pytest.raises(FileError, match=message):
+        site(slurm_conf, topology_conf)
+
+
+@given(st.data())
+def test_damaged_files_load_or_get_a_message(data):
+    texts = []
+    for text in (f"{NODES}\nPartitionName=p Nodes=ALL", TOPOLOGY):
+        at = data.draw(st.integers(0, len(text)))
+        texts.append(
+            text[:at] + data.draw(st.text('[]-,=\\#" \n0²', max_size=2)) + text[at + data.draw(st.integers(0, 3)) :]
+        )
+    with suppress(FileError):
+        assert last(site(*texts), "-n1").outcome == "placed"

@@ -1,0 +1,86 @@
+"""Against the answers of a real Slurm 25.11."""
+
+from fabric.jobs.slurm.bits import mask_of, members
+from fabric.jobs.slurm.cluster import Cluster, NodeKind
+from fabric.jobs.slurm.gres import CoreRule, GpuRule, contribute, is_met, is_sufficient
+from fabric.jobs.slurm.placement import place_jobs
+from fabric.jobs.slurm.scripts import parse_request
+from fabric.jobs.slurm.switch_tree import Switch
+
+
+def test_what_a_node_contributes(reference):
+    vectors = reference("gres_vectors")["add_node"]
+    assert len(vectors) == 30
+    for vector in vectors:
+        given, free = vector["input"], mask_of(vector["input"]["free_cores"])
+        job = GpuRule(
+            total=given["gpus_per_job"],
+            per_node=given["gpus_per_node"],
+            follows_tasks=bool(given["gpus_per_task"] or given["ntasks_per_gpu"]),
+            cpus_per_gpu=given["cpus_per_gpu"],
+            least_cpus=given["min_cpus"],
+        )
+        node = CoreRule(
+            reserved=mask_of(given["restricted_cores"]),
+            reserved_per_gpu=given["restricted_cores_per_gpu"],
+            threads=given["threads_per_core"],
+            whole_sockets=given["allocate_whole_sockets"],
+        )
+        got = contribute(job, given["gpus_counted"], node, given["node_gpus"], given["node_cpus"], free)
+        assert vector["output"] == {
+            "usable": got.usable,
+            "gpus_contributed": got.gpus,
+            "cpus_remaining": got.cpus,
+            "cores_removed": list(members(free & ~got.cores)),
+            "job_total_met": is_met(job.total, given["gpus_counted"] + got.gpus),
+        }, vector["name"]
+
+
+def test_whether_nodes_are_sufficient(reference):
+    vectors = reference("gres_vectors")["sufficient"]
+    got = [is_sufficient(vector["gpus_per_job"], vector["gpus_counted"], vector["node_gpus"]) for vector in vectors]
+    assert got == [vector["sufficient"] for vector in vectors] != []
+
+
+def recorded_cluster(spec):
+    names, switches = spec["nodes"], [switch["name"] for switch in spec["switches"]]
+    kind = NodeKind(
+        sockets=spec["sockets"],
+        cores_per_socket=spec["cores_per_socket"],
+        threads_per_core=spec["threads_per_core"],
+        gpu_types=("",) * spec["gpus_per_node"],
+    )
+    return Cluster(
+        node_names=tuple(names),
+        node_kinds=(kind,) * len(names),
+        switches=tuple(
+            Switch(
+                switch["name"],
+                tuple(map(names.index, switch.get("nodes", ()))),
+                tuple(map(switches.index, switch.get("switches", ()))),
+            )
+            for switch in spec["switches"]
+        ),
+    )
+
+
+def test_placements(reference):
+    recorded = reference("slurm_placements")
+    clusters = {name: recorded_cluster(spec) for name, spec in recorded["clusters"].items()}
+    wrong, placed, other_counts = [], 0, []
+    for case in recorded["cases"]:
+        *before, job = place_jobs(
+            clusters[case["cluster"]], map(parse_request, [*case["jobs_before"], case["request"]])
+        )
+        assert {earlier.outcome for earlier in before} <= {"placed"}
+        slurm = case["slurm"]
+        expected = (slurm["outcome"], list(slurm.get("nodes", ())), slurm.get("leaves", []))
+        if (job.outcome, list(job.nodes), list(job.leaves)) != expected or not job.reason.startswith(
+            slurm.get("reason", "")
+        ):
+            wrong.append(case["id"])
+        if job.nodes:
+            placed += 1
+            other_counts += [case["id"]] * (job.as_dict()["nodes"] != slurm.get("nodes"))
+    assert wrong == []
+    assert len(other_counts) <= 0.05 * placed, other_counts
