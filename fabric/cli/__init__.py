@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from importlib.metadata import version
 
 from fabric.cli import evaluate, export, node, routes, serve
+from fabric.cli import evaluate, export, node, place, serve
 from fabric.cli.arguments import Parser
 from fabric.model.errors import FabricError
 
@@ -14,6 +15,7 @@ _COMMANDS = (
     export.add_command,
     routes.add_command,
     node.add_command,
+    place.add_command,
 )
 
 

@@ -1,0 +1,130 @@
+"""`place`: put jobs on a design or on a site's cluster, as Slurm would."""
+
+import argparse
+import json
+import sys
+from itertools import groupby
+from pathlib import Path
+
+from fabric.cli.arguments import AddParser, add_design_arguments, emit, load_workspace
+from fabric.importers.slurm import read_site
+from fabric.jobs import slurm
+from fabric.model.errors import FabricError, FileError, quote
+from fabric.model.topology import FIELDS
+from fabric.model.units import count
+from fabric.storage.text import decode, read_path, read_stream
+from fabric.study import Study
+
+
+def add_command(add_parser: AddParser) -> None:
+    parser = add_parser(
+        "place",
+        help="place GPU jobs as Slurm would",
+        usage="%(prog)s [CLUSTER] JOBS [--json] [options]",
+        description=(
+            f"Place jobs in order as Slurm {slurm.SLURM_VERSION} would. "
+            "CLUSTER is DESIGNS, or a folder with slurm.conf and topology.conf."
+        ),
+    )
+    parser.add_argument("--json", action="store_true", help="print a JSON list instead of a table")
+    add_design_arguments(parser)
+    parser.add_argument(
+        "jobs", metavar="JOBS", help="one line of sbatch options per job, or a batch script; - for standard input"
+    )
+    # argparse takes a path that a flag follows for JOBS, so the real JOBS needs a place after the flag.
+    parser.add_argument("last_path", help=argparse.SUPPRESS).required = False
+    parser.set_defaults(run=run)
+
+
+def run(options: argparse.Namespace) -> None:
+    if options.last_path is not None:
+        if options.designs is not None:
+            raise FabricError("place takes two paths, CLUSTER and JOBS. Put all jobs in one file.")
+        options.designs, options.jobs = options.jobs, options.last_path
+    if options.designs == options.jobs == "-":
+        raise FabricError("CLUSTER and JOBS cannot both come from standard input. Put one in a file.")
+    try:
+        cluster, requests = _cluster(options), _requests(options.jobs)
+    except OSError as error:
+        raise FileError(f"Cannot read {quote(error.filename, 300)}: {error.strerror}. Check the path.") from None
+    scheduler = slurm.Scheduler(cluster)
+    results = []
+    for request in requests:
+        placement = scheduler.consider(request)
+        results.append((placement, [advice.text for advice in slurm.advise_on(scheduler, placement)]))
+        scheduler.start(placement)
+    if options.json:
+        about_cluster = [str(finding) for finding in cluster.findings]
+        jobs = [job.as_dict() | {"advice": advice, "cluster_notes": about_cluster} for job, advice in results]
+        text = json.dumps(jobs, indent=2)
+    else:
+        blocks = [_job_lines(number, *result) for number, result in enumerate(results, start=1)]
+        # Names come from the user's files, and must not steer the terminal.
+        lines = [line for block in (_cluster_lines(cluster), *blocks) for line in (*block, "")][:-1]
+        text = "\n".join("".join(c if c.isprintable() else " " for c in line) for line in lines)
+    emit(f"{text}\n".encode(), options)
+
+
+def _cluster(options: argparse.Namespace) -> slurm.Cluster:
+    path = Path(options.designs or "-")
+    if not path.is_dir():
+        if path.suffix == ".conf":
+            raise FabricError(f"{quote(path, 300)} is no folder. Give the one with slurm.conf and topology.conf.")
+        return slurm.design_cluster(Study(load_workspace(options).designs[0]).sizing)
+    if flags := [field for field in ("name", "threshold", *FIELDS) if getattr(options, field) is not None]:
+        raise FabricError(f"--{flags[0].replace('_', '-')} applies to a design, not to a site's files. Leave it out.")
+    try:
+        return read_site(lambda name: _site_file(path, name))
+    except FabricError as error:
+        raise FileError(f"{options.designs}: {error}") from None
+
+
+def _site_file(folder: Path, name: str) -> str | None:
+    if not (folder / name).is_file():
+        return None
+    try:
+        return _text(read_path(folder / name))
+    except FileError as error:
+        raise FileError(f"{name}: {error}") from None
+
+
+def _text(data: bytes) -> str:
+    """An empty gres.conf is common, and an empty list of jobs has a message of its own."""
+    return decode(data) if data.strip() else ""
+
+
+def _requests(path: str) -> list[slurm.Request]:
+    data = read_stream(sys.stdin.buffer) if path == "-" else read_path(Path(path))
+    try:
+        return slurm.parse_jobs(_text(data))
+    except FabricError as error:
+        raise FileError(f"{'standard input' if path == '-' else path}: {error}") from None
+
+
+def _cluster_lines(cluster: slurm.Cluster) -> list[str]:
+    size = f"{count(cluster.node_count, 'node')} with {count(cluster.gpu_count, 'GPU')}"
+    return [
+        f"Slurm {slurm.SLURM_VERSION} on {size} under {count(len(cluster.tree.leaves), 'leaf')}",
+        *(f"{finding.level.capitalize()}: {finding}" for finding in cluster.findings),
+    ]
+
+
+def _job_lines(number: int, placement: slurm.Placement, advice: list[str]) -> list[str]:
+    detail = placement.reason or (
+        f"{count(placement.gpu_count, 'GPU')} and {count(placement.cpu_count, 'CPU')} on "
+        f"{count(len(placement.nodes), 'node')}, {count(len(placement.leaves), 'leaf')}: "
+        f"{slurm.compress(placement.leaves)}"
+    )
+    rows = [("Nodes", "GPUs", "CPUs", "GPU numbers")]
+    for (gpu_ids, cpus), alike in groupby(placement.nodes.items(), key=lambda held: (held[1].gpu_ids, held[1].cpus)):
+        names = slurm.compress(name for name, _ in alike)
+        rows.append((names, str(len(gpu_ids)), str(cpus), ",".join(map(str, gpu_ids))))
+    width = min(40, max(len(row[0]) for row in rows))
+    table = [f"  {names:{width}}  {gpus:>4}  {cpus:>4}  {ids}".rstrip() for names, gpus, cpus, ids in rows]
+    return [
+        f"Job {number}: {placement.request.options}".rstrip(),
+        f"  {placement.outcome.capitalize()}. {detail}",
+        *(table if placement.nodes else ()),
+        *(f"  Warning: {warning}" for warning in placement.warnings),
+        *(f"  Advice: {text}" for text in advice),
+    ]

@@ -1,0 +1,65 @@
+import json
+
+import pytest
+
+from tests.support.slurm import FRAGMENTING, NODES, TOPOLOGY
+
+
+@pytest.fixture
+def folder(tmp_path):
+    (tmp_path / "slurm.conf").write_text(NODES, encoding="utf-16")
+    (tmp_path / "topology.conf").write_text(TOPOLOGY)
+    (tmp_path / "gres.conf").write_text("")
+    (tmp_path / "jobs").write_text(f"{FRAGMENTING}\n--gpus=32 --mem=1G\n--gpus=h100:100\n--gres=gpu:9\n")
+    return tmp_path
+
+
+def test_json_has_the_fixed_keys(run, folder):
+    done = run("place", folder, folder / "jobs", "--json")
+    _, scattered, waiting, refused = json.loads(done.out)
+    assert (scattered["outcome"], scattered["reason"]) == ("placed", "")
+    assert scattered["nodes"] == {name: {"gpus": 8, "cpus": 1} for name in ("n02", "n07", "n08", "n12")}
+    assert scattered["leaves"] == ["leaf0", "leaf1", "leaf2"]
+    assert "--mem" in scattered["warnings"][0] and "-N4 --gpus-per-node=8" in scattered["advice"][0]
+    assert (waiting["outcome"], waiting["nodes"], waiting["leaves"]) == ("pending", {}, [])
+    assert "gpu:h100:48" in waiting["reason"]
+    assert (done.code, refused["outcome"]) == (0, "rejected")
+    assert run("place", folder, "--json", folder / "jobs") == done
+
+
+def test_the_table_names_the_version_nodes_and_reasons(run, folder):
+    out = run("place", folder, folder / "jobs").out
+    assert out.startswith("Slurm 25.11 on 16 nodes with 128 GPUs under 4 leaves\n")
+    assert "  n[02,07-08,12]     8     1  0,1,2,3,4,5,6,7\n" in out
+    assert "  Pending. Resources: " in out
+
+
+def test_a_design_comes_from_a_file_or_from_flags(run, folder):
+    (folder / "jobs").write_text("-N5 --gres=gpu:h100:8")
+    (folder / "designs.csv").write_text("name,radix,leaves\nA,8,4\nB,36,16\n")
+    from_flags = run("place", folder / "jobs", "--radix", 8, "--leaves", 4, "--json")
+    assert from_flags == run("place", folder / "designs.csv", folder / "jobs", "--json")
+    (job,) = json.loads(from_flags.out)
+    assert (list(job["nodes"]), job["leaves"]) == ([f"node-0{n}" for n in range(1, 6)], ["leaf-01", "leaf-02"])
+    assert "No node is chosen" in job["cluster_notes"][0]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (["{}", "{}/missing"], "Cannot read"),
+        (["{}", "{}/gres.conf"], "No job is listed"),
+        (["{}", "{}/topology.conf"], "Line 1: "),
+        (["{}/topology.conf", "{}/jobs"], "is no folder"),
+        (["{}/..", "{}/jobs"], "no topology.conf"),
+        (["{}", "{}/jobs", "--radix=8"], "--radix applies to a design"),
+        (["{}", "{}/jobs", "{}/jobs"], "two paths"),
+        (["x" * 5000, "{}/jobs"], "Cannot read"),
+        (["{}/jobs", "--radix=128", "--nodes=300000"], "at most 200,000 nodes"),
+        ([], "JOBS"),
+    ],
+)
+def test_bad_input_exits_2_with_one_message(run, folder, arguments, words):
+    done = run("place", *(argument.format(folder) for argument in arguments))
+    assert (done.code, done.out, done.err.count("\n")) == (2, "", 1)
+    assert words in done.err
