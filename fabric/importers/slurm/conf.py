@@ -68,8 +68,11 @@ class Reader:
         return None if text is None else list(self._parse(file_name, text, (file_name,)))
 
     def names(self, line: Line, key: str) -> list[str]:
+        text = line.values.get(key, "")
+        if "=" in text:
+            raise line.error(f"{quote(text)} is no list of names. Put a space before each Key=, outside any quotes.")
         try:
-            names = expand(line.values.get(key, ""))
+            names = expand(text)
         except FabricError as error:
             raise line.error(str(error)) from None
         self.spend(line, len(names))

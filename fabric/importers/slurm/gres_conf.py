@@ -22,7 +22,10 @@ def read_devices(reader: Reader) -> dict[str, list[Device]]:
     devices: defaultdict[str, list[Device]] = defaultdict(list)
     for line in reader.lines(FILE_NAME) or ():
         line.require_pairs()
-        if line.values.get("name", "").lower() != "gpu":
+        name = line.values.get("name", "").lower()
+        if "=" in name or not (name or "autodetect" in line.values):
+            raise line.error("The line names no resource. Write it like Name=gpu Type=h100 File=/dev/nvidia[0-7].")
+        if name != "gpu":
             continue
         device = Device(line.values.get("type", "").lower(), _first_core(line))
         count = len(reader.names(line, "file")) or line.number("Count", 1, 0, MAX_GPUS_PER_NODE)

@@ -12,6 +12,11 @@ from fabric.jobs.slurm.limits import MAX_CPUS_PER_NODE, MAX_GPU_TYPES, MAX_GPUS_
 from fabric.model.errors import FileError, quote
 
 _ALIASES = {"procs": "cpus", "feature": "features"}
+_KEYS = re.compile(
+    "bcastaddr|boards|comment|corespeccount|corespersocket|cpubind|cpus|cpuspeclist|extra|features?|gres|memspeclimit|"
+    "nodeaddr|nodehostname|nodename|parameters|port|procs|realmemory|reason|restrictedcorespergpu|sockets|"
+    "socketsperboard|state|threadspercore|tmpdisk|topology|weight"
+)
 _OUT_OF_SERVICE = ("down", "drain", "fail", "future")
 
 
@@ -37,16 +42,20 @@ def read_nodes(reader: Reader, lines: list[Line], whole_sockets: bool) -> dict[s
     nodes: dict[str, ListedNode] = {}
     kinds: dict[object, NodeKind] = {}
     mismatched = []
+    unknown_keys: dict[str, str] = {}
     for line in (line for line in lines if line.kind == "nodename"):
         line.require_pairs()
+        unknown_keys |= {key: line.place for key in line.values if not _KEYS.fullmatch(key)}
         values = defaults | {_ALIASES.get(key, key): value for key, value in line.values.items()}
         if values["nodename"].upper() == "DEFAULT":
             defaults = values
             continue
         line = replace(line, values=values)
-        declared = _kind(line, whole_sockets)
+        declared, names = _kind(line, whole_sockets), reader.names(line, "nodename")
+        if not names:
+            raise line.error("NodeName has no value. List the nodes, like NodeName=gpu[01-16].")
         shape = tuple(vars(declared).values())
-        for name in reader.names(line, "nodename"):
+        for name in names:
             if name in nodes:
                 raise line.error(f"Node {quote(name)} is already defined in {nodes[name].line.place}. Keep one.")
             if len(nodes) == MAX_NODES:
@@ -58,6 +67,8 @@ def read_nodes(reader: Reader, lines: list[Line], whole_sockets: bool) -> dict[s
             if (shape, own) not in kinds:
                 kinds[shape, own] = _with_devices(declared, own)
             nodes[name] = ListedNode(kinds[shape, own], line)
+    for key, place in list(unknown_keys.items())[:10]:
+        reader.warn(f"{place}: {quote(key)} is no known key of a node and is ignored. Check its spelling.", place)
     if mismatched:
         what = f"gres.conf and slurm.conf disagree on the GPUs of {quote(compress(mismatched))}; slurm.conf is used."
         reader.warn(what, gres_conf.FILE_NAME)

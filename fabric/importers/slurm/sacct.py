@@ -19,6 +19,8 @@ SACCT_COMMAND = "sacct -a -X -P -S now-30days -o JobID,Elapsed,AllocTRES"
 _RESOURCES = ("alloctres", "reqtres")
 _FREE_TEXT = ("jobname", "submitline", "constraints", "comment")
 _ELAPSED = re.compile(r"(?:([0-9]{1,4})-)?(?:([0-9]{1,6}):)?([0-9]{1,2}):([0-9]{2})(?:\.[0-9]+)?")
+# A spreadsheet may have turned step 12.0 into 12,0. A waiting array is 12_[1,3].
+_STEP = re.compile(r"^[^\[]*[.,]")
 _NO_TIME = ("", "unknown", "none", "invalid")
 
 _Record = dict[str, str]
@@ -26,9 +28,10 @@ _Record = dict[str, str]
 
 def read_sacct(text: str, name: str = "sacct") -> Mix:
     """Each job that held GPUs becomes one equally likely job of the mix. Job steps are passed over."""
-    jobs, skipped = [], Counter[str]()
+    jobs, skipped, has_steps = [], Counter[str](), False
     for line, record in _records(text):
-        if "." in (record.get("jobid") or record.get("jobidraw", "")):
+        if _STEP.search(record.get("jobid") or record.get("jobidraw", "")):
+            has_steps = True
             continue
         try:
             job = _job(record)
@@ -38,6 +41,8 @@ def read_sacct(text: str, name: str = "sacct") -> Mix:
             jobs.append(job)
         else:
             skipped["without GPUs" if job.duration_s > 0 else "that never ran"] += 1
+    if has_steps and not (jobs or skipped):
+        raise FileError(f"Every JobID has a point in it, which marks a step of a job. Run: {SACCT_COMMAND}")
     if not jobs:
         raise FileError(
             "No job ran with GPUs. sacct shows them only where AccountingStorageTRES lists gres/gpu; "
@@ -63,7 +68,7 @@ def _records(text: str) -> Iterator[tuple[int, _Record]]:
     free_text = next((header.index(name) for name in _FREE_TEXT if name in header), None)
     for number, line in lines:
         cells = _cells(line, delimiter)
-        if not any(cells) or line.startswith("#") or [cell.lower() for cell in cells] == header:
+        if not any(cells) or line.startswith(("#", "```")) or [cell.lower() for cell in cells] == header:
             continue
         while len(cells) > len(header) and not cells[-1] and free_text is None:
             cells.pop()

@@ -50,7 +50,8 @@ def parse_jobs(text: str) -> list[Request]:
 
 
 def _lines(text: str) -> list[str]:
-    return [line.strip() for line in text.translate(_TYPOGRAPHY).splitlines()]
+    """The fences around text copied from a wiki or a chat count as blank lines."""
+    return ["" if line.startswith("```") else line.strip() for line in text.translate(_TYPOGRAPHY).splitlines()]
 
 
 def _is_script(lines: list[str]) -> bool:

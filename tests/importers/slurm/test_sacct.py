@@ -25,6 +25,7 @@ def shapes(text):
         SACCT,
         SACCT.replace("\n", "|\r\n"),
         SACCT.replace("|", "\t"),
+        f"```\n{SACCT.replace('1.batch', '1,0')}```",
         SACCT.replace("train", '"a|b'),
         SACCT.lower().replace("00:10:30", "10:30"),
         "$ sacct -P -o JobID,JobName,Elapsed,AllocTRES\n"

@@ -94,6 +94,7 @@ def test_partitions_limit_the_nodes():
         (NODES, f"{TOPOLOGY}SwitchName=rail Nodes=n[01-04]", 16, "on several leaves"),
         (f"SelectType=select/linear\n{NODES}", TOPOLOGY, 16, "select/linear"),
         (f"SelectTypeParameters=CR_Core_Memory,CR_LLN\n{NODES} CoreSpecCount=2", TOPOLOGY, 16, "CoreSpecCount, memory"),
+        (f"{NODES} Thread=2", TOPOLOGY, 16, '"thread" is no known key'),
         (f"{NODES}\nInclude ../../more.conf", TOPOLOGY, 16, "not among the files"),
     ],
 )
@@ -125,6 +126,7 @@ def test_what_is_left_out_is_said(slurm_conf, topology_conf, node_count, words):
         ("NodeName=n01 Sockets=two", TOPOLOGY, "Sockets must be"),
         ("NodeName=n01\nGres=gpu:8", TOPOLOGY, "line 2: .*belongs to a node"),
         ("NodeName=n01 Gres=gpu:99999", TOPOLOGY, "not 0 to 256 GPUs"),
+        ('NodeName="n01 CPUs=2"', TOPOLOGY, "no list of names"),
         ("Include slurm.conf", TOPOLOGY, "a second time"),
     ],
 )
