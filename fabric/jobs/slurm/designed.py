@@ -1,7 +1,12 @@
 """The cluster that Slurm would see on a design of any family."""
 
-from fabric.jobs.slurm.cluster import ASSUMED_NODE, Cluster
-from fabric.jobs.slurm.limits import MAX_NODES, MAX_SWITCHES
+from functools import cache
+
+from fabric.gpu.pick import pick_gpus
+from fabric.jobs.slurm.bits import mask_of
+from fabric.jobs.slurm.cluster import ASSUMED_NODE, Cluster, NodeKind
+from fabric.model.node import NodeTopology
+from fabric.jobs.slurm.limits import MAX_CPUS_PER_NODE, MAX_NODES, MAX_SWITCHES
 from fabric.jobs.slurm.switch_tree import Switch
 from fabric.model.errors import DesignError
 from fabric.model.findings import Finding
@@ -19,14 +24,49 @@ def design_cluster(sizing: Sizing) -> Cluster:
             "nodes",
             {"nodes": min(MAX_NODES, MAX_SWITCHES * sizing.attachment.nodes_per_unit)},
         )
-    kind, findings = ASSUMED_NODE, [Finding("No node is chosen.", "node", level="note")]
+    kind = _node_kind(sizing.node) if sizing.node else ASSUMED_NODE
     return Cluster(
         node_names=tuple(numbered("node", sizing.node_count)),
         node_kinds=(kind,) * sizing.node_count,
         switches=_switches(sizing),
         takes_any_gpu_type=not kind.gpu_types[0],
-        findings=(*findings, *_merged_leaves(sizing)),
+        findings=(*_assumptions(sizing.node, kind), *_merged_leaves(sizing)),
     )
+
+
+def _node_kind(node: NodeTopology) -> NodeKind:
+    """One thread a core. What the node does not say is taken from the assumed node."""
+
+    @cache
+    def pick(free_bits: int, size: int) -> int:
+        busy = [gpu for gpu in range(node.gpu_count) if not free_bits >> gpu & 1]
+        return mask_of(pick_gpus(node, size, busy).gpus)
+
+    homes = tuple(place.socket for place in node.gpus if place.socket is not None)
+    sockets = node.sockets or (max(homes) + 1 if homes else ASSUMED_NODE.sockets)
+    return NodeKind(
+        sockets=sockets,
+        cores_per_socket=max(1, min(node.cores or ASSUMED_NODE.cores, MAX_CPUS_PER_NODE) // sockets),
+        gpu_types=(node.gpu_model or "",) * node.gpu_count,
+        gpu_sockets=homes if len(homes) == node.gpu_count else (),
+        pick=pick,
+    )
+
+
+def _assumptions(node: NodeTopology | None, kind: NodeKind) -> list[Finding]:
+    if node is None:
+        what = f"No node is chosen, so each is taken to have {kind.summary}, and to give its lowest free GPUs."
+        return [Finding(f"{what} Any GPU type matches.", "node", "Choose a node to use its own.", level="note")]
+    findings = []
+    if kind.cores != node.cores or "cores" in node.assumed:
+        findings.append(Finding(f"Each node is taken to have {kind.summary}.", "node", level="note"))
+    if node.domain_gpus:
+        what = (
+            f"Sites with domains of {node.domain_gpus:,} GPUs use Slurm's block topology, which is not modelled. "
+            "Jobs are placed by leaf, and may straddle domains."
+        )
+        findings.append(Finding(what, "node"))
+    return findings
 
 
 def _switches(sizing: Sizing) -> tuple[Switch, ...]:

@@ -1,0 +1,77 @@
+from itertools import combinations
+
+import networkx as nx
+import pytest
+
+import fabric
+from fabric.gpu.pick import pick_gpus
+from fabric.jobs.slurm import design_cluster, mix_presets, parse_request, place_jobs, simulate
+from fabric.model.node_catalogue import node_catalogue
+from fabric.study import Study
+from tests.support.slurm import last
+
+
+def cluster_of(**fields):
+    return design_cluster(Study(fabric.Design(**fields)).sizing)
+
+
+@pytest.mark.parametrize(
+    ("fields", "levels"),
+    [
+        ({"radix": 8, "leaves": 1}, 1),
+        ({"radix": 8, "leaves": 6, "nodes": 18}, 2),
+        ({"radix": 8, "leaves": 4, "split": 2, "ports_per_node": 2}, 2),
+        ({"radix": 8, "nodes": 70}, 3),
+        ({"radix": 8, "leaves": 4, "ports_per_node": 4, "rails": 4}, 1),
+        ({"radix": 8, "leaves": 12, "ports_per_node": 2, "rails": 2, "planes": 10}, 3),
+        ({"radix": 8, "family": "megafly", "groups": 3}, 3),
+        ({"radix": 8, "family": "megafly", "groups": 3, "ports_per_node": 2, "rails": 2, "nodes": 19}, 3),
+        ({"radix": 8, "family": "dragonfly", "groups": 4}, 3),
+        ({"radix": 8, "family": "dragonfly", "groups": 1}, 2),
+    ],
+)
+def test_the_tree_follows_the_wiring(fields, levels):
+    cluster, frame = cluster_of(**fields), fabric.wire(fabric.Design(**fields)).to_frame()
+    first_leaf = frame[frame.a_role == "node"].groupby("a_device").b_device.min()
+    assert {name: cluster.leaves_of([n])[0] for n, name in enumerate(cluster.node_names)} == first_leaf.to_dict()
+    tree = cluster.tree
+    assert len(tree.roots) == 1
+    assert {len(tree.above[leaf]) for leaf in tree.leaves} == {levels}
+    assert list(last(cluster, f"-N{cluster.node_count}").nodes) == list(first_leaf.index)
+    if fields.get("family") != "dragonfly":
+        wiring = nx.Graph(frame[frame.a_role != "node"][["a_device", "b_device"]].to_numpy().tolist())
+        for a, b in combinations(tree.leaves, 2):
+            shares_a_spine = bool(set(wiring[cluster.switches[a].name]) & set(wiring[cluster.switches[b].name]))
+            assert (tree.parent[a] == tree.parent[b]) == shares_a_spine
+
+
+def test_without_a_node_the_assumption_is_stated_and_any_type_matches():
+    cluster = cluster_of()
+    assert "8 GPUs and 112 cores" in cluster.findings[0].what
+    assert last(cluster, "--gpus=mi300x:12").gpu_count == 12
+
+
+def test_a_node_gives_its_type_and_cores():
+    cluster = cluster_of(node="dgx-a100")
+    assert last(cluster, "--gpus=a100:1 --exclusive").cpu_count == 128
+    assert 'The types are "a100"' in last(cluster, "--gpus=h100:1").reason
+
+
+def test_the_best_picker_chooses_the_gpus():
+    node, busy, picks = node_catalogue()["dgx1-v100"], [], []
+    requests = [parse_request(f"-w node-01 --gpus={size}") for size in (2, 3, 2)]
+    for placement in place_jobs(cluster_of(node="dgx1-v100", nodes=4), requests):
+        picks.append(placement.nodes["node-01"].gpu_ids)
+        assert picks[-1] == pick_gpus(node, len(picks[-1]), busy, "best").gpus
+        busy += picks[-1]
+    assert picks != [(0, 1), (2, 3, 4), (5, 6)]
+
+
+def test_racks_of_one_nvlink_domain_get_a_warning():
+    assert any("block topology" in finding.what for finding in cluster_of(node="gb200-nvl72").findings)
+
+
+@pytest.mark.parametrize("node", node_catalogue())
+def test_a_mix_runs_on_every_catalogue_node(node):
+    result = simulate(cluster_of(node=node, nodes=18), mix_presets()[2], job_count=40)
+    assert len(result.jobs) == 40 and 0.3 < result.utilisation <= 1
