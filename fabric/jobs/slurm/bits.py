@@ -1,14 +1,4 @@
-"""Sets of a node's cores or GPUs, as the bits of an integer."""
-
-from collections.abc import Iterable
-
-
-def mask_of(numbers: Iterable[int]) -> int:
-    return sum(1 << number for number in set(numbers))
-
-
-def members(mask: int) -> tuple[int, ...]:
-    return tuple(number for number in range(mask.bit_length()) if mask >> number & 1)
+"""Sets of a node's cores or GPUs are the bits of an integer."""
 
 
 def lowest(mask: int, count: int) -> int:

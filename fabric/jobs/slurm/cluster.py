@@ -6,7 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from fabric.jobs.slurm.bits import lowest, mask_of
+from fabric.gpu.graphs import mask_of
+from fabric.jobs.slurm.bits import lowest
 from fabric.jobs.slurm.gres import CoreRule
 from fabric.jobs.slurm.switch_tree import Counts, Switch, SwitchTree
 from fabric.model.findings import Finding

@@ -2,14 +2,14 @@
 
 from functools import cache
 
+from fabric.gpu.graphs import mask_of
 from fabric.gpu.pick import pick_gpus
-from fabric.jobs.slurm.bits import mask_of
 from fabric.jobs.slurm.cluster import ASSUMED_NODE, Cluster, NodeKind
-from fabric.model.node import NodeTopology
 from fabric.jobs.slurm.limits import MAX_CPUS_PER_NODE, MAX_NODES, MAX_SWITCHES
 from fabric.jobs.slurm.switch_tree import Switch
 from fabric.model.errors import DesignError
 from fabric.model.findings import Finding
+from fabric.model.node import NodeTopology
 from fabric.model.sizing import Sizing
 from fabric.topologies.assembly import numbered
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fabric.jobs.slurm.bits import members
+from fabric.gpu.graphs import members
 from fabric.jobs.slurm.cluster import Cluster
 
 
@@ -25,11 +25,11 @@ class Share(NamedTuple):
 
     @property
     def gpu_ids(self) -> tuple[int, ...]:
-        return members(self.gpu_bits)
+        return tuple(members(self.gpu_bits))
 
     @property
     def core_ids(self) -> tuple[int, ...]:
-        return members(self.core_bits)
+        return tuple(members(self.core_bits))
 
 
 class Occupancy:

@@ -1,6 +1,6 @@
 """Against the answers of a real Slurm 25.11."""
 
-from fabric.jobs.slurm.bits import mask_of, members
+from fabric.gpu.graphs import mask_of, members
 from fabric.jobs.slurm.cluster import Cluster, NodeKind
 from fabric.jobs.slurm.gres import CoreRule, GpuRule, contribute, is_met, is_sufficient
 from fabric.jobs.slurm.placement import place_jobs
