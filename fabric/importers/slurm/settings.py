@@ -64,7 +64,9 @@ def read_partitions(reader: Reader, lines: list[Line], nodes: dict[str, ListedNo
     node_sets = {"ALL": set(nodes)}
     for line in (line for line in lines if line.kind == "nodeset"):
         feature = line.values.get("feature")
-        having = {name for name, node in nodes.items() if feature in node.line.values.get("features", "").split(",")}
+        tried = nodes if feature else {}
+        reader.spend(line, len(tried))
+        having = {name for name, node in tried.items() if feature in node.line.values.get("features", "").split(",")}
         node_sets[line.values["nodeset"]] = having | _members(reader, line, node_sets)
     partitions, default_name = {}, ""
     defaults: dict[str, str] = {}

@@ -40,7 +40,7 @@ def shortage(demand: Demand, free: Occupancy, offers: Offers, required: list[int
     for gpus, row in zip(demand.gpus, offered[FIRST_GPUS:].tolist(), strict=True):
         asked = gres(gpus.gpu_type, gpus.total)
         if not is_sufficient(gpus.total, 0, row):
-            return f"The job needs {asked}, and the nodes that can give {each} offer {sum(row):,} GPUs."
+            return f"The job needs {asked}, and the nodes that it can use offer {sum(row):,}."
         if not is_sufficient(gpus.total, 0, best := sorted(row)[-demand.most_nodes :]):
             return f"The job needs {asked} on at most {count(demand.most_nodes, 'node')}, where {sum(best):,} fit."
     for row, wanted, noun in ((CPUS, demand.cpus, "CPU"), (TASKS, demand.tasks, "task")):
