@@ -44,6 +44,7 @@ def _answer() -> Study | None:
 def _metrics(study: Study, unit: Unit) -> None:
     sizing, mark = study.sizing, certainty_mark(study.sizing)
     per_gpu = sizing.per_gpu_gbyte_s
+    onward = "up" if sizing.spines or not sizing.up_ports else "to switches"
     metrics = (
         (
             "Nodes",
@@ -54,7 +55,7 @@ def _metrics(study: Study, unit: Unit) -> None:
         (
             "Oversubscription",
             ratio(sizing.oversubscription),
-            f"{sizing.down_ports} down, {sizing.up_ports} {'up' if sizing.spines or not sizing.up_ports else 'to switches'}",
+            f"{sizing.down_ports} down, {sizing.up_ports} {onward}",
         ),
         (
             "Per-node bandwidth",
