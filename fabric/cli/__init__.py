@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from importlib.metadata import version
 
 from fabric.cli import evaluate, export, node, place, routes, serve
+from fabric.cli import collectives, evaluate, export, node, serve
 from fabric.cli.arguments import Parser
 from fabric.model.errors import FabricError
 
@@ -15,6 +16,7 @@ _COMMANDS = (
     routes.add_command,
     node.add_command,
     place.add_command,
+    collectives.add_command,
 )
 
 

@@ -33,23 +33,23 @@ def _typed(read: Callable[[str], Any]) -> Callable[[str], Any]:
     return convert
 
 
-_NUMBER = _typed(parse_number)
-_WHOLE = _typed(lambda text: int(parse_number(text, whole=True)))
+NUMBER = _typed(parse_number)
+WHOLE = _typed(lambda text: int(parse_number(text, whole=True)))
 _LIST = _typed(read_numbers)
 _FACTS = (
     ("--name", str, "TEXT", "the node's name"),
     ("--gpu-model", str, "WORD", "such as h100 or b200; a known model sets the link speed"),
-    ("--link-gbyte-s", _NUMBER, "N", "speed of one GPU link, per direction"),
-    ("--link-count", _WHOLE, "N", "parallel links: per GPU on a switch, else per pair"),
-    ("--pcie-gbyte-s", _NUMBER, "N", "speed of a GPU's PCIe link, per direction"),
-    ("--domain-gpus", _WHOLE, "N", "GPUs in an NVLink domain larger than the node"),
-    ("--nics", _WHOLE, "N", "replace the NICs by this many, each beside a GPU"),
+    ("--link-gbyte-s", NUMBER, "N", "speed of one GPU link, per direction"),
+    ("--link-count", WHOLE, "N", "parallel links: per GPU on a switch, else per pair"),
+    ("--pcie-gbyte-s", NUMBER, "N", "speed of a GPU's PCIe link, per direction"),
+    ("--domain-gpus", WHOLE, "N", "GPUs in an NVLink domain larger than the node"),
+    ("--nics", WHOLE, "N", "replace the NICs by this many, each beside a GPU"),
     ("--fabric-nics", _LIST, "LIST", "the NICs on the compute fabric, such as 0-7"),
-    ("--nic-gbit-s", _NUMBER, "N", "speed of each NIC on the compute fabric"),
-    ("--sockets", _WHOLE, "N", "CPU sockets"),
-    ("--cores", _WHOLE, "N", "CPU cores in all"),
-    ("--rack-units", _NUMBER, "N", "height"),
-    ("--kw", _NUMBER, "N", "power"),
+    ("--nic-gbit-s", NUMBER, "N", "speed of each NIC on the compute fabric"),
+    ("--sockets", WHOLE, "N", "CPU sockets"),
+    ("--cores", WHOLE, "N", "CPU cores in all"),
+    ("--rack-units", NUMBER, "N", "height"),
+    ("--kw", NUMBER, "N", "power"),
 )
 
 
@@ -61,7 +61,7 @@ def add_command(add_parser: AddParser) -> None:
         metavar="FILE_OR_ID",
         help="a topology tool's output (- for standard input), a catalogue id or a node's text; none lists the ids",
     )
-    parser.add_argument("--pick", type=_WHOLE, metavar="K", help="choose K GPUs")
+    parser.add_argument("--pick", type=WHOLE, metavar="K", help="choose K GPUs")
     parser.add_argument("--busy", type=_LIST, metavar="LIST", help="GPUs that are taken, such as 0,2")
     parser.add_argument("--policy", choices=POLICIES, help="how to choose (best)")
     parser.add_argument("--whole-domain", action="store_true", help="treat an NVLink domain of nodes as one node")

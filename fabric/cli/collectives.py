@@ -1,0 +1,105 @@
+"""`collectives`: estimate one job."""
+
+import argparse
+import json
+from typing import Any
+
+from fabric.cli.arguments import AddParser, add_design_arguments, emit, load_workspace
+from fabric.cli.node import NUMBER, WHOLE
+from fabric.comparison import MARKS
+from fabric.jobs.collectives import Collective, Estimate, collective_title, estimate_collectives
+from fabric.jobs.estimate_text import bus_text, time_text
+from fabric.jobs.gpu_job import packed, scattered
+from fabric.jobs.ladder import Rung, bandwidth_ladder
+from fabric.jobs.parallel_layout import Layout, parallel_layout
+from fabric.model.errors import FabricError
+from fabric.model.node import check_range
+from fabric.model.units import Unit, bandwidth, count, number
+from fabric.study import Study
+
+
+def add_command(add_parser: AddParser) -> None:
+    about = "Estimate the large-message collectives of one job, on a design with a node type."
+    parser = add_parser("collectives", help="estimate one job's collectives", description=about)
+    parser.add_argument("--gpus", type=WHOLE, required=True, metavar="N", help="GPUs in the job")
+    parser.add_argument("--scattered", action="store_true", help="spread it over a busy cluster (default: packed)")
+    parser.add_argument("--in-switch", action="store_true", help="switches reduce an all-reduce (default: rings)")
+    parser.add_argument("--message-gbyte", type=NUMBER, default=1.0, metavar="N", help="one GPU's buffer, in GB (1)")
+    parser.add_argument("--tensor", type=WHOLE, metavar="N", help="degree of tensor parallelism, for a packed layout")
+    parser.add_argument("--pipeline", type=WHOLE, metavar="N", help="likewise; data parallelism takes the rest")
+    parser.add_argument("--json", action="store_true", help="print a JSON object instead of a table")
+    add_design_arguments(parser)
+    parser.set_defaults(run=run)
+
+
+def run(options: argparse.Namespace) -> None:
+    workspace = load_workspace(options)
+    study = Study(workspace.designs[0])
+    check_range("The message in GB", options.message_gbyte, 0.001, 1_000_000)
+    job = (scattered if options.scattered else packed)(study.sizing, options.gpus)
+    estimates = estimate_collectives(study.sizing, job, in_switch=options.in_switch)
+    ladder, layout = bandwidth_ladder(study.sizing), _layout(study, options)
+    warnings = [str(finding) for finding in (*study.findings, *(layout.findings if layout else ()))
+                if finding.level == "warning"]  # fmt: skip
+    if options.json:
+        text = json.dumps(_figures(estimates, options.message_gbyte, ladder, layout) | {"warnings": warnings}, indent=2)
+    else:
+        title = f"{count(options.gpus, 'GPU')} on {count(len(job.nodes), 'node')}, "
+        title += "scattered" if options.scattered else "packed"
+        tables = _tables(estimates, options.message_gbyte, ladder, layout, workspace.unit)
+        text = "\n\n".join([title, *map(_aligned, tables), *(f"Warning: {warning}" for warning in warnings)])
+    emit(f"{text}\n".encode(), options)
+
+
+def _layout(study: Study, options: argparse.Namespace) -> Layout | None:
+    if options.tensor is None and options.pipeline is None:
+        return None
+    tensor, pipeline = (1 if degree is None else degree for degree in (options.tensor, options.pipeline))
+    if options.scattered:
+        raise FabricError("A layout is worked out for a packed job. Leave out --scattered, or --tensor and --pipeline.")
+    if min(tensor, pipeline) < 1 or options.gpus % (tensor * pipeline):
+        raise FabricError(f"--tensor {tensor} × --pipeline {pipeline} must divide --gpus {options.gpus}.")
+    return parallel_layout(study.sizing, tensor, pipeline, options.gpus // (tensor * pipeline))
+
+
+def _figures(
+    estimates: dict[Collective, Estimate], message_gbyte: float, ladder: list[Rung], layout: Layout | None
+) -> dict[str, Any]:
+    figures: dict[str, Any] = {
+        name: {
+            "bus_gbyte_s": estimate.bus_gbyte_s and round(estimate.bus_gbyte_s, 9),
+            "limited_by": estimate.limited_by,
+            "is_upper_bound": estimate.is_upper_bound,
+            "seconds": estimate.seconds(message_gbyte),
+        }
+        for name, estimate in estimates.items()
+    }
+    figures["ladder_gbyte_s"] = {rung.reach: rung.gbyte_s for rung in ladder}
+    figures["layout"] = layout and {
+        dimension.name: {"degree": dimension.degree, "reach": dimension.rung and dimension.rung.reach}
+        for dimension in layout.dimensions
+    }
+    return figures
+
+
+def _tables(
+    estimates: dict[Collective, Estimate], message_gbyte: float, ladder: list[Rung], layout: Layout | None, unit: Unit
+) -> list[list[list[str]]]:
+    def cells(rung: Rung) -> list[str]:
+        rate = MARKS[rung.certainty] + bandwidth(rung.gbyte_s, unit) if rung.gbyte_s else "unknown"
+        return [rung.label, rate, rung.network]
+
+    collectives = [["Estimate", "Bus bandwidth", f"Time for {number(message_gbyte)} GB", "Limited by"]] + [
+        [collective_title(name), bus_text(estimate, unit), time_text(estimate, message_gbyte), estimate.limited_by]
+        for name, estimate in estimates.items()
+    ]
+    tables = [collectives, [["One GPU", "Line rate", "Over"], *map(cells, ladder)]]
+    if layout:
+        rows = [[f"{d.name} {d.degree}", *(cells(d.rung) if d.rung else ["–"] * 3)] for d in layout.dimensions]
+        tables.append([["Parallelism", "Reach", "Line rate", "Over"], *rows])
+    return tables
+
+
+def _aligned(rows: list[list[str]]) -> str:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)

@@ -1,0 +1,40 @@
+"""A design's GPU figures, one number each. All are None without a node type, and where unknown."""
+
+from functools import lru_cache
+
+from fabric.gpu.tensor_parallel import max_tensor_parallel
+from fabric.jobs.collectives import Collective, Estimate, estimate_collectives
+from fabric.jobs.fabric_levels import node_gbyte_s
+from fabric.jobs.gpu_job import largest_job, packed, scattered
+from fabric.jobs.ladder import bandwidth_ladder
+from fabric.model.sizing import Sizing
+
+
+def island_gpus(sizing: Sizing) -> int | None:
+    return max_tensor_parallel(sizing.node) if sizing.node else None
+
+
+def inner_gbyte_s(sizing: Sizing) -> float | None:
+    """Per GPU, across its island; over PCIe where it has none."""
+    rungs = bandwidth_ladder(sizing) if sizing.node else []
+    return next((rung.gbyte_s for rung in rungs if rung.reach in ("island", "node")), None)
+
+
+def nic_gbyte_s(sizing: Sizing) -> float | None:
+    """Per GPU, under one leaf."""
+    return node_gbyte_s(sizing) / sizing.node.gpu_count if sizing.node else None
+
+
+def per_gpu_gbyte_s(sizing: Sizing) -> float | None:
+    """Per GPU, across the bisection."""
+    return sizing.per_node_gbyte_s / sizing.node.gpu_count if sizing.node else None
+
+
+def bus_gbyte_s(sizing: Sizing, collective: Collective, *, scatter: bool = False) -> float | None:
+    """Of one job on all the GPUs."""
+    return _whole_cluster(sizing, scatter)[collective].bus_gbyte_s if sizing.node else None
+
+
+@lru_cache(maxsize=256)
+def _whole_cluster(sizing: Sizing, scatter: bool) -> dict[Collective, Estimate]:
+    return estimate_collectives(sizing, (scattered if scatter else packed)(sizing, largest_job(sizing)))
