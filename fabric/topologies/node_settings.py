@@ -6,10 +6,11 @@ from typing import Literal, get_args
 
 from fabric.model.errors import DesignError
 from fabric.model.node import NodeTopology
+from fabric.model.node_text import node_from_text
 from fabric.model.numbers import plain_number
 from fabric.model.sizing import Sizing
 from fabric.model.topology import Topology, field_range
-from fabric.topologies import size
+from fabric.topologies import size, size_if_possible
 from fabric.topologies.node_fit import ports_for_nics
 
 Style = Literal["rail-optimised", "top-of-rack", "rail-only"]
@@ -32,6 +33,16 @@ def attachment_style(sizing: Sizing) -> Style:
     if planes_divide_nics(sizing) and sizing.attachment.ports_per_node == 1:
         return "rail-only"
     return "rail-optimised" if sizing.attachment.rails > 1 else "top-of-rack"
+
+
+def node_type_settings(topology: Topology, node_text: str | None) -> Settings:
+    """The changes that put in another node type: that alone, unless the design could then not be wired."""
+    changes: Settings = {"node": node_text}
+    changed = topology.varied(**changes)
+    if size_if_possible(changed) or not size_if_possible(topology):
+        return changes
+    ports = changed.ports_per_node or ports_for_nics(changed, node_from_text(node_text) if node_text else None)
+    return changes | _first_wired(topology, [changes | {"rails": gcd(ports, topology.rails)}])
 
 
 def suited_settings(sizing: Sizing) -> Settings:

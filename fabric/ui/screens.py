@@ -23,10 +23,19 @@ class Screen:
 
 FAT_TREE = Screen("Fat tree", "fat_tree.py", "", ("fat-tree",), ("tab",))
 MEGAFLY = Screen("Megafly", "megafly.py", "megafly", ("megafly", "dragonfly"), ("tab", "from", "to"))
+NODES = Screen("GPU nodes", "nodes.py", "nodes", view_keys=("tab", "pick", "busy", "beside"))
+CLUSTER = Screen(
+    "Cluster",
+    "cluster.py",
+    "cluster",
+    view_keys=("gpus", "message", "reduce", "collective", "show", "tensor", "pipeline"),
+)
 COMPARE = Screen("Compare", "compare.py", "compare")
 SCREENS = (
     FAT_TREE,
     MEGAFLY,
+    NODES,
+    CLUSTER,
     COMPARE,
 )
 

@@ -1,0 +1,49 @@
+"""A node from a paste or a file."""
+
+import streamlit as st
+
+from fabric.importers.nodes import read_node
+from fabric.model.errors import FabricError, FileError, quote
+from fabric.model.limits import MAX_FILE_MBYTE
+from fabric.model.units import count
+from fabric.storage.text import decode
+from fabric.ui import state
+from fabric.ui.node_picker import use_node
+
+_SOURCES = ("nvidia-smi topo -m", "rocm-smi --showtopo", "rocm-smi --shownodesbw", "amd-smi topology", "NCCL/RCCL XML")
+
+
+def import_controls() -> None:
+    with st.form("import node", border=False):
+        st.text_area(
+            "Paste a topology",
+            key="node-paste",
+            height=150,
+            placeholder="\n".join(_SOURCES),
+        )
+        st.form_submit_button("Read the paste", on_click=_read_paste, width="stretch")
+    # A new key empties the uploader, so that the same file can be loaded again once mended.
+    key = f"node upload {st.session_state.setdefault('node uploads', 0)}"
+    st.file_uploader("Or upload it", key=key, max_upload_size=MAX_FILE_MBYTE, on_change=_read_upload, args=(key,))
+
+
+def _use(text: str, origin: str) -> None:
+    node = read_node(text)
+    use_node(node, f"Read {count(node.gpu_count, 'GPU')} and {count(len(node.nics), 'NIC')} from {origin}.")
+
+
+@state.action
+def _read_paste() -> None:
+    _use(st.session_state["node-paste"], "the paste")
+
+
+@state.action
+def _read_upload(key: str) -> None:
+    if (upload := st.session_state.get(key)) is None:
+        return
+    st.session_state["node uploads"] += 1
+    data = upload.getvalue()
+    try:
+        _use(decode(data) if data.strip() else "", quote(upload.name))
+    except FabricError as error:
+        raise FileError(f"{quote(upload.name)} was not loaded. {error}") from None

@@ -1,0 +1,95 @@
+"""Choosing the design's node type, and the settings that suit it."""
+
+import streamlit as st
+
+from fabric.design import Design
+from fabric.model.errors import describe_changes, quote
+from fabric.model.node import NodeTopology
+from fabric.model.node_catalogue import node_catalogue
+from fabric.model.node_text import node_from_text, node_to_text
+from fabric.model.topology import FIELDS
+from fabric.model.units import count, listed, number
+from fabric.study import Study
+from fabric.topologies.node_settings import Settings, node_type_settings, suited_settings
+from fabric.ui import state, text
+
+PREVIEW_NODE = "dgx-h100"
+_NO_NODE = "No node type"
+
+
+def node_choices() -> dict[str, str]:
+    """Node texts by label: the user's own, then the catalogue. The last own node outlives choosing another."""
+    workspace = state.workspace()
+    if workspace.current.node and workspace.current.node not in node_catalogue():
+        st.session_state["own node"] = workspace.current.node
+    texts = [st.session_state.get("own node"), *(design.node for design in (*workspace.parked, *workspace.pinned))]
+    own = [node for node in dict.fromkeys(texts) if node and node not in node_catalogue()]
+    return {
+        f"Yours{f' ({place})' if place > 1 else ''}: {node_from_text(node).name}": node
+        for place, node in enumerate(own, 1)
+    } | {node.name: node_id for node_id, node in node_catalogue().items()}
+
+
+def node_picker(design: Design) -> None:
+    choices = {_NO_NODE: None, **node_choices()}
+    shown = next(label for label, node in choices.items() if node == design.node)
+    st.selectbox(
+        "Node type",
+        list(choices),
+        help="The server on each set of ports. Import or build your own on the GPU nodes page.",
+        **state.mirror("node type", shown, lambda label: _choose(choices[label]), tuple(choices)),
+    )
+
+
+def _choose(node_text: str | None, message: str = "") -> None:
+    changes = node_type_settings(state.workspace().current.topology, node_text)
+    others = {field: value for field, value in changes.items() if field != "node"}
+    apply_settings(changes, f"{message} To wire this node type: {describe_changes(others)}." if others else message)
+
+
+def use_node(node: NodeTopology, message: str) -> None:
+    _choose(node_to_text(node), message)
+
+
+def apply_settings(changes: Settings, message: str) -> None:
+    """Edit the current design; with a message, the edit can be undone."""
+    before = state.workspace()
+    state.edit(**changes)
+    if message and state.workspace() != before:
+        state.session().notice = state.Notice(message, undo=before)
+
+
+def suited_settings_offer(study: Study) -> None:
+    node, changes = study.sizing.node, suited_settings(study.sizing)
+    if not (node and changes):
+        return
+    speed = f" of {number(node.nic_gbit_s)} Gbit/s" if node.nic_gbit_s else ""
+    what = f"A node with {count(len(node.fabric_nics), 'NIC')}{speed} is best served by {_worded(changes)}."
+    _offer(what, "Apply these", changes, f"Set {_worded(changes)}.")
+
+
+def preview_offer(changes: Settings) -> None:
+    """Says that the page shows a node that the design does not have, and offers to put it in."""
+    others = {field: value for field, value in changes.items() if field != "node"}
+    name, settings = node_catalogue()[PREVIEW_NODE].name, f", with {_worded(others)}" if others else ""
+    what = f"Preview: your design has no node type yet. This is the {name}{settings}."
+    _offer(what, "Use this node", changes, f"The design now has {quote(name)} nodes{settings}.")
+
+
+def _offer(what: str, label: str, changes: Settings, done: str) -> None:
+    row = st.container(horizontal=True, vertical_alignment="center", gap="xsmall", wrap=False)
+    row.info(text.escaped(what))
+    row.button(label, key="node offer", type="primary", on_click=apply_settings, args=(changes, done))
+
+
+def _worded(changes: Settings) -> str:
+    return listed(
+        [
+            f"{value} Gbit/s links"
+            if field == "link_gbit_s"
+            else count(value, field[:-1])
+            if field in ("rails", "planes", "nodes") and isinstance(value, int)
+            else f"{(FIELDS[field].title or field).lower()} {'auto' if value is None else value}"
+            for field, value in changes.items()
+        ]
+    )

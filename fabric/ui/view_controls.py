@@ -1,0 +1,50 @@
+"""Widgets for a page's own choices, which live in the URL. What a link gets wrong falls back to the default."""
+
+from collections.abc import Iterable, Mapping
+from functools import partial
+
+import streamlit as st
+
+from fabric.model.errors import FabricError
+from fabric.model.numbers import parse_number, plain_number
+from fabric.ui import state
+
+
+def _number(key: str, default: float, least: float, most: float, *, whole: bool) -> float:
+    try:
+        value = parse_number(state.view(key), whole=whole)
+    except FabricError:
+        value = default
+    return min(most, max(least, value))
+
+
+def _remember(key: str, value: float) -> None:
+    state.set_view(key, str(plain_number(value)))
+
+
+def whole_box(label: str, key: str, default: int, most: int) -> int:
+    value = int(_number(key, default, 1, most, whole=True))
+    st.number_input(label, 1, most, **state.mirror(f"view {key}", value, partial(_remember, key), most))
+    return value
+
+
+def step_slider(label: str, key: str, default: float, steps: Iterable[float], *, whole: bool = False) -> float:
+    """A slider over `steps`, and any value between them that the link or a box gives."""
+    options = sorted(map(plain_number, steps))
+    value = plain_number(_number(key, default, options[0], options[-1], whole=whole))
+    if len(options) > 1:
+        options = sorted({*options, value})
+        mirrored = state.mirror(f"view slider {key}", value, partial(_remember, key), tuple(options))
+        st.select_slider(label, options, format_func=lambda option: f"{option:,}", **mirrored)
+    return value
+
+
+def choice(label: str, key: str, titles: Mapping[str, str]) -> str:
+    """One of `titles`, of which the first is the default."""
+    first = next(iter(titles))
+    value = state.view(key) if state.view(key) in titles else first
+    mirrored = state.mirror(f"view {key}", value, lambda new: state.set_view(key, "" if new == first else new))
+    st.segmented_control(
+        label, list(titles), format_func=titles.__getitem__, required=True, label_visibility="collapsed", **mirrored
+    )
+    return value

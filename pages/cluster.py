@@ -1,0 +1,42 @@
+"""Nodes on the fabric: both networks in one picture, and which of them limits a job."""
+
+import streamlit as st
+
+from fabric.study import Study
+from fabric.topologies import size, size_if_possible
+from fabric.topologies.node_settings import Settings, node_type_settings, suited_settings
+from fabric.ui import answer, cluster_views, controls, state, text, toolbar
+from fabric.ui.node_picker import PREVIEW_NODE, node_picker, preview_offer, suited_settings_offer
+
+design, unit = state.workspace().current, state.workspace().unit
+
+preview: Settings = {}
+if not design.node and size_if_possible(design.topology):
+    preview = node_type_settings(design.topology, PREVIEW_NODE)
+    preview |= suited_settings(size(design.topology.varied(**preview)))
+
+with st.sidebar:
+    node_picker(design)
+
+if size_if_possible(design.topology) is None:
+    answer.show_answer()
+    toolbar.show_notice()
+else:
+    study = Study(design.replace(**preview))
+    st.title(cluster_views.headline(study.sizing, unit), anchor=False)
+    with st.container(gap="xsmall"):
+        toolbar.show_notice()
+        if preview:
+            preview_offer(preview)
+        else:
+            suited_settings_offer(study)
+        for finding in study.findings:
+            if finding.where == "node":
+                st.warning(text.message(str(finding)))
+    cluster_views.show_overlay(study.sizing, unit)
+    with st.sidebar:
+        cluster_views.attachment_switch(study.sizing, preview)
+        job = cluster_views.job_controls(study.sizing)
+        controls.unit_switch()
+    cluster_views.show_collectives(study.sizing, job, unit)
+    cluster_views.show_layout(study.sizing, job.gpus, unit)

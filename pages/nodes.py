@@ -1,0 +1,45 @@
+"""One node type: its inside, its GPU picker, another beside it, and its editor."""
+
+import streamlit as st
+
+from fabric.model.node_text import node_from_text
+from fabric.study import Study
+from fabric.topologies import size_if_possible
+from fabric.topologies.node_settings import node_type_settings
+from fabric.ui import controls, node_editor, node_views, state, toolbar
+from fabric.ui.charts import lazy_tabs
+from fabric.ui.node_import import import_controls
+from fabric.ui.node_picker import PREVIEW_NODE, node_picker, preview_offer, suited_settings_offer
+
+design, unit = state.workspace().current, state.workspace().unit
+node = node_from_text(design.node or PREVIEW_NODE)
+
+node_views.show_figures(node, unit)
+# Rows come and go inside one container, so that the tabs below keep their place and their forms.
+with st.container(gap="xsmall"):
+    toolbar.show_notice()
+    if not design.node:
+        preview_offer(node_type_settings(design.topology, PREVIEW_NODE))
+    elif size_if_possible(design.topology):
+        suited_settings_offer(Study(design))
+    node_views.show_doubts(node)
+
+with st.sidebar:
+    node_picker(design)
+    import_controls()
+    controls.unit_switch()
+
+titles = {"inside": "Inside", "pick": "Pick GPUs", "beside": "Side by side", "edit": "Edit", "build": "Build a node"}
+name, tab = lazy_tabs(titles, "node tabs")
+with tab:
+    if name == "inside":
+        node_views.show_inside(node, unit)
+    elif name == "pick":
+        node_views.show_picker(node, unit)
+    elif name == "beside":
+        node_views.show_beside(node, unit)
+    elif name == "edit":
+        node_editor.facts_form(node)
+        node_editor.links_form(node)
+    else:
+        node_editor.build_form()

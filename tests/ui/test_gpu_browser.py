@@ -1,0 +1,54 @@
+"""A node goes from a paste onto two fabrics, as a person would take it."""
+
+import random
+
+from playwright.sync_api import expect
+
+from tests.support.node_printers import nvidia_smi
+from tests.support.random_nodes import random_machine
+
+
+def test_a_pasted_matrix_overlays_both_families_and_survives_the_link(visit, shared):
+    visitor = visit("/nodes")
+    matrix = (shared / "samples/nodes/nv_dgx1_v100_tabs.txt").read_text(encoding="utf-8")
+    visitor.page.get_by_label("Paste a topology").fill(matrix)
+    visitor.click("Read the paste")
+    figures = visitor.metrics()
+    # A DGX-1 links 16 of its 28 pairs, with six links of 25 GB/s on each GPU.
+    assert (figures["Topology score"], figures["Fast links per GPU"]) == ("0.57", "150 GB/s")
+    expect(visitor.page.get_by_test_id("stAlert").filter(has_text="Assumed")).to_contain_text("v100")
+    visitor.click("Apply these")
+
+    # Four NICs of 100 Gbit/s on four rails: 18 nodes to each 4 leaves, and 6.25 GB/s per GPU.
+    visitor.switch_to("Fat tree")
+    assert "72" in visitor.metrics().values()
+    visitor.switch_to("Cluster")
+    expect(visitor.headline).to_have_text("576 GPUs, each 150 GB/s on NVLink, 6.25 GB/s across the fabric")
+    expect(visitor.page.get_by_text("9 spines")).to_be_visible()
+
+    visitor.switch_to("Megafly")
+    visitor.switch_to("Cluster")
+    expect(visitor.page.get_by_text("Megafly of")).to_be_visible()
+    expect(visitor.headline).to_contain_text("150 GB/s on NVLink")
+
+    colleague = visit(visitor.page.url)
+    expect(colleague.headline).to_have_text(visitor.headline.inner_text())
+    colleague.switch_to("GPU nodes")
+    colleague.reload()
+    assert colleague.metrics() == figures
+    colleague.switch_to("Fat tree")
+    assert "72" in colleague.metrics().values()
+
+
+def test_an_uploaded_node_is_picked_from_and_the_view_is_in_the_link(visit):
+    visitor = visit("/nodes?tab=pick")
+    data = nvidia_smi(random_machine(random.Random(1), gpus=4)).encode("utf-16")
+    visitor.page.locator("input[type=file]").set_input_files(
+        {"name": "t.txt", "mimeType": "text/plain", "buffer": data}
+    )
+    expect(visitor.page.get_by_text("Read 4 GPUs")).to_be_visible()
+    for gpu in "03":
+        with visitor.rerun():
+            visitor.page.get_by_test_id("stButtonGroup").get_by_text(gpu, exact=True).click()
+    visitor.reload()
+    expect(visitor.page.locator("h3")).to_have_text(["best picks 1-2", "link picks 1-2"])

@@ -1,0 +1,120 @@
+"""The GPU nodes and Cluster pages without a browser, and their drawings for any node."""
+
+import random
+from xml.etree import ElementTree
+
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from fabric.charts.cluster_drawing import cluster_drawing
+from fabric.charts.job_charts import ladder_drawing
+from fabric.charts.node_drawing import node_drawing
+from fabric.charts.node_matrix import matrix_drawing
+from fabric.charts.node_tables import nic_table, nodes_side_by_side, tensor_table
+from fabric.design import Design
+from fabric.gpu.build import build_node
+from fabric.importers.nodes import read_node
+from fabric.jobs.ladder import bandwidth_ladder
+from fabric.model.node import NodeTopology, Place
+from fabric.model.node_catalogue import node_catalogue
+from fabric.model.node_text import node_from_text, node_to_text
+from fabric.topologies import size
+from fabric.topologies.node_settings import STYLES, style_settings
+from tests.support import node_printers
+from tests.support.browser import ROOT
+from tests.support.random_nodes import random_machine
+
+ODD_NODES = [
+    NodeTopology("<b>Unknown</b> **links**", (Place(),) * 4, links_known=False),
+    build_node(gpus=1, nics=0, sockets=1, pcie_gbyte_s=None),
+    build_node(gpus=40, nics=2, layout="ring", link_kind="cxl", link_count=1),
+]
+
+
+def open_page(script, **parameters):
+    app = AppTest.from_file(str(ROOT / "tests/support/driver.py"), default_timeout=60)
+    app.run().switch_page(f"../../pages/{script}.py")
+    del app.session_state["session"]
+    app.query_params.update({key: str(value) for key, value in parameters.items()})
+    assert not app.run().exception
+    return app
+
+
+def click(app, label):
+    assert not next(button for button in app.button if button.label == label).click().run().exception
+    return app.session_state["session"].workspace.current
+
+
+def box(app, label):
+    return next(box for box in app.number_input if box.label.startswith(label))
+
+
+def test_every_node_is_drawn_as_valid_markup_with_all_its_gpus():
+    printers = (node_printers.nvidia_smi, node_printers.rocm_showtopo, node_printers.nccl_xml)
+    imported = [read_node(printer(random_machine(random.Random(seed)))) for seed in range(8) for printer in printers]
+    for node in (*node_catalogue().values(), *ODD_NODES, *imported):
+        labels = {label.split()[-1] for label in ElementTree.fromstring(node_drawing(node, "GB/s")).itertext()}
+        assert labels >= set(map(str, range(node.gpu_count))), node.name
+        parts = [
+            matrix_drawing(node, "Gbit/s"),
+            nic_table(node),
+            tensor_table(node),
+            nodes_side_by_side([node], "GB/s"),
+        ]
+        sizing = size(Design(node=node_to_text(node), radix=64).topology)
+        for style in STYLES:
+            styled = size(sizing.topology.varied(**style_settings(sizing, style)))
+            parts += [cluster_drawing(styled)[0], ladder_drawing(bandwidth_ladder(styled), "GB/s")]
+        assert all(ElementTree.fromstring(part).find(".//b") is None for part in parts)
+
+
+@pytest.mark.parametrize("node", ["gb200-nvl72", *map(node_to_text, ODD_NODES)], ids=["nvl72", "unknown", "one", "40"])
+def test_every_view_of_an_odd_node_opens_whatever_the_link_says(node):
+    for tab in ("inside", "pick", "beside", "edit"):
+        assert len(open_page("nodes", node=node, tab=tab, pick=999, busy="0,x", beside="?").metric) == 6
+    for fields in ({"nodes": 1}, {"family": "dragonfly", "gpus": 7, "tensor": 3, "show": "time", "message": "nan"}):
+        assert "across the fabric" in open_page("cluster", node=node, **fields).title[0].value
+
+
+def test_the_preview_is_adopted_and_attached_in_each_style():
+    app = open_page("cluster")
+    assert app.title[0].value == "288 GPUs, each 450 GB/s on NVLink, 50 GB/s across the fabric"
+    assert click(app, "Use this node") == Design(node="dgx-h100", link_gbit_s=400, rails=8)
+    assert all(button.label != "Apply these" for button in app.button)
+    app.radio[0].set_value("rail-only").run()
+    assert app.session_state["session"].workspace.current == Design(
+        node="dgx-h100", link_gbit_s=400, planes=8, ports_per_node=1, nodes=36
+    )
+    box(app, "Tensor degree").set_value(16).run()
+    assert "leaves its island" in app.warning[0].value
+
+
+def test_an_own_node_is_built_edited_and_outlives_another_choice():
+    app = open_page("nodes", tab="build")
+    box(app, "GPUs per island").set_value(9)
+    assert click(app, "Build the node").node is None
+    assert "island" in app.error[0].value
+    box(app, "GPUs per island").set_value(4)
+    built = click(app, "Build the node").node
+    assert app.metric[5].value == "up to 4"
+    app.sidebar.selectbox[0].select("8x MI300X").run()
+    app.sidebar.selectbox[0].select("Yours: My node").run()
+    assert app.query_params["node"] in (built, [built])
+
+    app = open_page("nodes", tab="edit", node=built)
+    assert click(app, "Apply the links").node == click(app, "Apply the facts").node == built
+    box(app, "NIC speed").set_value(100)
+    assert node_from_text(click(app, "Apply the facts").node).nic_total_gbit_s == 800
+
+
+def test_another_node_type_keeps_the_design_wired():
+    app = open_page("cluster", node="dgx-h100", link_gbit_s=400, rails=8)
+    app.sidebar.selectbox[0].select("4x MI300A").run()
+    assert app.session_state["session"].workspace.current.rails == 4
+
+
+def test_a_refused_paste_names_the_command_and_changes_nothing():
+    app = open_page("nodes", node="mi300x")
+    app.text_area[0].set_value("total 0\ndrwxr-xr-x 2 root root")
+    assert click(app, "Read the paste").node == "mi300x"
+    assert "nvidia-smi topo -m" in app.error[0].value
