@@ -2,6 +2,8 @@
 
 import streamlit as st
 
+from fabric.model.node_catalogue import node_catalogue
+from fabric.model.node_text import node_from_text
 from fabric.study import Study
 from fabric.topologies import size, size_if_possible
 from fabric.topologies.node_settings import Settings, node_type_settings, suited_settings
@@ -33,6 +35,8 @@ else:
         for finding in study.findings:
             if finding.where == "node":
                 st.warning(text.message(str(finding)))
+        if design.node and design.node not in node_catalogue() and node_from_text(design.node).assumed:
+            st.caption("These figures rest on assumptions about your node, which the GPU nodes page lists.")
     cluster_views.show_overlay(study.sizing, unit)
     with st.sidebar:
         cluster_views.attachment_switch(study.sizing, preview)

@@ -65,7 +65,9 @@ def cluster_drawing(sizing: Sizing) -> tuple[str, str]:
 def _draw_node(drawing: Drawing, node: NodeTopology, left: float, width: float, place: int) -> None:
     gpus = min(node.gpu_count, _MOST_GPUS)
     xs = {gpu: left + (gpu + 0.5) * width / gpus for gpu in range(gpus)}
-    drawing.box((left + width / 2, (_PORT_Y + 24) / 2), width + 12, _PORT_Y - 24, GREY, hollow=True)
+    # The switch of a larger domain is outside the node.
+    bottom = 84 if node.domain_gpus else 24
+    drawing.box((left + width / 2, (_PORT_Y + bottom) / 2), width + 12, _PORT_Y - bottom, GREY, hollow=True)
     drawing.label((left + width / 2, 10), f"Node {place}: {count(node.gpu_count, 'GPU')}")
     for gpu, x in xs.items():
         tile(drawing, (x, _GPU_Y), width / gpus - 4, 26, BLUE, str(gpu) if gpus <= 12 else "")

@@ -153,7 +153,14 @@ def _draw_tree(drawing: Drawing, node: NodeTopology) -> tuple[dict[int, float], 
                 middle = (left + x) / 2
                 tile(drawing, (middle, _SWITCH_Y), x - left - 5, 26, GREY, "PCIe switch" if x - left > 110 else "PCIe")
                 drawing.line((middle, _SWITCH_Y + 13), (middle, _SOCKET_Y - 16), colour=GREY, width_px=1.5)
-        tile(drawing, ((host_left + x) / 2, _SOCKET_Y), x - host_left - 5, _BOX_PX, GREY, title)
+        tile(
+            drawing,
+            ((host_left + x) / 2, _SOCKET_Y),
+            x - host_left - 5,
+            _BOX_PX,
+            GREY,
+            title if x - host_left > 72 else "Host",
+        )
     return xs, slot - 6
 
 

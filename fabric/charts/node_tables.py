@@ -50,7 +50,7 @@ def node_figures(node: NodeTopology, unit: Unit) -> dict[str, tuple[str, str]]:
 
 def nodes_side_by_side(nodes: Sequence[NodeTopology], unit: Unit) -> str:
     columns = [node_figures(node, unit) for node in nodes]
-    rows = [[label, *(" · ".join(column[label]) for column in columns)] for label in columns[0]]
+    rows = [[label, *("{} ({})".format(*column[label]) for column in columns)] for label in columns[0]]
     return _sheet(["", *(node.name for node in nodes)], rows)
 
 

@@ -12,13 +12,13 @@ from fabric.cli.node_report import catalogue_table, node_figures, node_table
 from fabric.gpu.domain import whole_domain
 from fabric.gpu.pick import POLICIES, pick_gpus
 from fabric.gpu.revise import REVISABLE, revise
-from fabric.importers.nodes import read_node
 from fabric.model.errors import FabricError, FileError
 from fabric.model.node import NodeTopology
 from fabric.model.node_record import read_numbers
 from fabric.model.node_text import node_from_text, node_to_text
 from fabric.model.numbers import parse_number
-from fabric.storage.text import decode, read_path, read_stream
+from fabric.storage.node_file import read_node_file
+from fabric.storage.text import read_path, read_stream
 
 
 def _typed(read: Callable[[str], Any]) -> Callable[[str], Any]:
@@ -103,6 +103,6 @@ def _load(name: str) -> NodeTopology:
         return node_from_text(name)
     data = read_stream(sys.stdin.buffer) if name == "-" else read_path(path)
     try:
-        return read_node(decode(data) if data.strip() else "")
+        return read_node_file(data)
     except FabricError as error:
         raise FileError(f"{'standard input' if name == '-' else name}: {error}") from None

@@ -11,6 +11,7 @@ from fabric.model.node import LINK_LABELS, NodeTopology
 from fabric.model.sizing import Certainty, Sizing
 from fabric.topologies.groups.dragonfly import Dragonfly
 from fabric.topologies.groups.grouped import Grouped
+from fabric.topologies.node_settings import attachment_style
 
 Reach = Literal["neighbour", "island", "node", "leaf", "block", "bisection"]
 _INSIDE: tuple[Reach, ...] = ("neighbour", "island", "node")
@@ -67,7 +68,7 @@ def _fabric_rungs(sizing: Sizing, node: NodeTopology) -> list[Rung]:
     def gpus_on(nodes: int) -> int:
         return min(nodes, sizing.node_count) * node.gpu_count
 
-    label = "Under one leaf" if attachment.rails == 1 else "Under one leaf per rail"
+    label = "Under one leaf" if attachment_style(sizing) == "top-of-rack" else "Under one leaf per rail"
     rungs = [Rung("leaf", label, "NICs", gpus_on(attachment.nodes_per_unit), nic_gbyte_s)]
     if min(sizing.leaves_in_use, sizing.leaves_per_block) > 1:
         level = fabric_levels(sizing, within_block=True)[0]

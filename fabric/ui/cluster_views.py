@@ -107,9 +107,10 @@ def show_collectives(sizing: Sizing, job: JobChoices, unit: Unit) -> None:
         name = next(name for name in COLLECTIVES if name == chosen)
         place = st.container()
         as_time = choice("Show", "show", {"bandwidth": "Bus bandwidth", "time": "Time"}) == "time"
-    curves = {
-        placing: [_estimates(sizing, placing, gpus, job.in_switch)[name] for gpus in sizes] for placing in _PLACINGS
-    }
+    with place, st.spinner("Estimating every job size"):
+        curves = {
+            placing: [_estimates(sizing, placing, gpus, job.in_switch)[name] for gpus in sizes] for placing in _PLACINGS
+        }
     with place:
         show_chart(
             job_size_chart(curves, unit, job.message_gbyte, as_time=as_time), "job sizes", "A collective by job size"

@@ -73,7 +73,9 @@ def gpu_model_question(node: NodeTopology) -> None:
             use_node(revise(node, gpu_model=model), f"The GPUs are now {model.upper()}.")
 
     mirrored = state.mirror("gpu model", None, answer, node)
-    st.selectbox("Which GPU is it?", models, index=None, format_func=str.upper, width=170, **mirrored)
+    st.selectbox(
+        "Which GPU is it?", models, index=None, format_func=str.upper, width=170, placeholder="Model", **mirrored
+    )
 
 
 def facts_form(node: NodeTopology) -> None:

@@ -5,8 +5,9 @@ import streamlit as st
 from fabric.importers.nodes import read_node
 from fabric.model.errors import FabricError, FileError, quote
 from fabric.model.limits import MAX_FILE_MBYTE
+from fabric.model.node import NodeTopology
 from fabric.model.units import count
-from fabric.storage.text import decode
+from fabric.storage.node_file import read_node_file
 from fabric.ui import state
 from fabric.ui.node_picker import use_node
 
@@ -18,7 +19,7 @@ def import_controls() -> None:
         st.text_area(
             "Paste a topology",
             key="node-paste",
-            height=150,
+            height=170,
             placeholder="\n".join(_SOURCES),
         )
         st.form_submit_button("Read the paste", on_click=_read_paste, width="stretch")
@@ -27,14 +28,13 @@ def import_controls() -> None:
     st.file_uploader("Or upload it", key=key, max_upload_size=MAX_FILE_MBYTE, on_change=_read_upload, args=(key,))
 
 
-def _use(text: str, origin: str) -> None:
-    node = read_node(text)
+def _use(node: NodeTopology, origin: str) -> None:
     use_node(node, f"Read {count(node.gpu_count, 'GPU')} and {count(len(node.nics), 'NIC')} from {origin}.")
 
 
 @state.action
 def _read_paste() -> None:
-    _use(st.session_state["node-paste"], "the paste")
+    _use(read_node(st.session_state["node-paste"]), "the paste")
 
 
 @state.action
@@ -42,8 +42,7 @@ def _read_upload(key: str) -> None:
     if (upload := st.session_state.get(key)) is None:
         return
     st.session_state["node uploads"] += 1
-    data = upload.getvalue()
     try:
-        _use(decode(data) if data.strip() else "", quote(upload.name))
+        _use(read_node_file(upload.getvalue()), quote(upload.name))
     except FabricError as error:
         raise FileError(f"{quote(upload.name)} was not loaded. {error}") from None

@@ -5,6 +5,12 @@ import pytest
 from fabric.model.node_catalogue import node_catalogue
 
 
+def test_a_file_that_is_not_text_names_the_command(run, tmp_path):
+    (tmp_path / "topo.docx").write_bytes(b"PK\x03\x04")
+    result = run("node", tmp_path / "topo.docx")
+    assert (result.code, "nvidia-smi topo -m" in result.err, "CSV" in result.err) == (2, True, False)
+
+
 def test_the_fixed_keys(run):
     figures = json.loads(run("node", "hgx-a100-4", "--pick", 2, "--busy", "0,2", "--json").out)
     expected = {
