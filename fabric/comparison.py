@@ -8,6 +8,8 @@ from operator import attrgetter
 from typing import Any, Literal
 
 from fabric.design import Design
+from fabric.jobs import gpu_figures
+from fabric.jobs.collectives import Collective
 from fabric.model.sizing import Certainty, Rate, Sizing
 from fabric.model.topology import FIELDS, field_title
 from fabric.model.units import Unit, bandwidth, count, listed, number, percent, plural, ratio
@@ -55,10 +57,15 @@ def _result(label: str, kind: Kind, key: str, good: int = 0, certainty: str = ""
     return Figure(label, kind, attrgetter(f"result.{key}"), good, mark, charted)
 
 
+def _collective(label: str, name: Collective, *, scatter: bool = False) -> Figure:
+    return Figure(
+        label, "bandwidth", lambda s: gpu_figures.bus_gbyte_s(s.sizing, name, scatter=scatter), 1, lambda _: "estimate"
+    )
+
+
 FIGURES = (
     _result("Nodes", "count", "node_count", 1, charted=True),
     _result("GPUs", "count", "gpu_count", 1),
-    Figure("Per-GPU bandwidth", "bandwidth", lambda s: s.sizing.per_gpu_gbyte_s, 1, lambda s: s.result.bisection_is),
     _result("Per-node bandwidth", "bandwidth", "per_node_gbyte_s", 1, "bisection_is", charted=True),
     _result("Bisection", "bandwidth", "bisection_gbyte_s", 1, "bisection_is", charted=True),
     _result("Oversubscription", "ratio", "oversubscription", -1),
@@ -76,6 +83,19 @@ FIGURES = (
     _result("Long (global or core) links", "count", "long_link_count"),
     _result("Most hops", "count", "max_hops", -1, "hops_are"),
     _result("Mean hops", "count", "mean_hops", 0, "hops_are"),
+    Figure("GPUs in an island", "count", lambda s: gpu_figures.island_gpus(s.sizing), 1),
+    Figure("Per GPU, inside the node", "bandwidth", lambda s: gpu_figures.inner_gbyte_s(s.sizing), 1),
+    Figure("Per GPU, under one leaf", "bandwidth", lambda s: gpu_figures.nic_gbyte_s(s.sizing), 1),
+    Figure(
+        "Per GPU, across the bisection",
+        "bandwidth",
+        lambda s: s.sizing.per_gpu_gbyte_s,
+        1,
+        lambda s: s.result.bisection_is,
+    ),
+    _collective("All-reduce on all GPUs, packed", "all_reduce"),
+    _collective("All-reduce on all GPUs, scattered", "all_reduce", scatter=True),
+    _collective("All-to-all on all GPUs", "all_to_all"),
 )
 
 _ALWAYS_SHOWN_INPUTS = ("radix", "link_gbit_s", "down", "up", "leaves", "groups", "group_size", "global_ports")

@@ -25,11 +25,6 @@ def nic_gbyte_s(sizing: Sizing) -> float | None:
     return node_gbyte_s(sizing) / sizing.node.gpu_count if sizing.node else None
 
 
-def per_gpu_gbyte_s(sizing: Sizing) -> float | None:
-    """Per GPU, across the bisection."""
-    return sizing.per_node_gbyte_s / sizing.node.gpu_count if sizing.node else None
-
-
 def bus_gbyte_s(sizing: Sizing, collective: Collective, *, scatter: bool = False) -> float | None:
     """Of one job on all the GPUs."""
     return _whole_cluster(sizing, scatter)[collective].bus_gbyte_s if sizing.node else None

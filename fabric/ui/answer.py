@@ -12,6 +12,7 @@ from fabric.model.units import Unit, bandwidth, count, percent, ratio
 from fabric.study import Study
 from fabric.topologies import FAMILIES
 from fabric.ui import state, text
+from fabric.ui.node_picker import suited_settings_offer
 
 # Sent at once, the rest of the page would share the answer's frame and hold it up behind the charts.
 _PAINT_PAUSE_S = 0.06
@@ -38,6 +39,7 @@ def _answer() -> Study | None:
     time.sleep(_PAINT_PAUSE_S)
     _verdict(study, workspace.unit)
     _findings(study)
+    suited_settings_offer(study)
     return study
 
 
