@@ -47,6 +47,7 @@ class _Widget:
     value: object
     labels: object
     since_run: int
+    is_reporting: bool = False
 
 
 @dataclass
@@ -99,6 +100,8 @@ def begin_run(screen: Screen) -> None:
         st.session_state["session"] = _open_link(screen)
     now = session()
     if screen != now.screen:
+        # On another page Streamlit would make a new widget of the same key, at its default.
+        now.widgets.clear()
         now.screen, now.notice, now.keep_url = screen, None, False
         if screen.families and now.workspace.current.family not in screen.families:
             action(update)(now.workspace.turned_to(screen.families[0]))
@@ -108,6 +111,7 @@ def begin_run(screen: Screen) -> None:
         target = screen_for(now.workspace.current.family)
     if target and target != screen:
         now.screen = target
+        now.widgets.clear()
         st.switch_page(target.path)
 
 
@@ -167,17 +171,18 @@ def mirror(name: str, value: object, on_change: Callable[[Any], None], labels: o
     widget = now.widgets.get(name)
 
     def report(reporter: _Widget) -> None:
-        if reporter is now.widgets[name]:
+        if reporter is now.widgets.get(name):
+            reporter.is_reporting = True
             new = st.session_state[reporter.key]
             action(on_change)(new)
-            reporter.value = new
+            reporter.value, reporter.is_reporting = new, False
 
-    if widget and widget.key not in st.session_state:
-        widget = None
-    if widget and st.session_state[widget.key] != widget.value:
+    if widget and widget.is_reporting and widget.key in st.session_state:
         # The next key press cut the callback short, and Streamlit does not call it again.
         report(widget)
         st.rerun()
+    if widget and (widget.key not in st.session_state or st.session_state[widget.key] != widget.value):
+        widget = None
     if not widget or (widget.value, widget.labels) != (value, labels):
         widget = now.widgets[name] = _Widget(f"{name} {next(now.editions)}", value, labels, now.finished_runs)
     # A run that is cut short may never reach the browser, so the value is sent until one finishes.

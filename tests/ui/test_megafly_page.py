@@ -58,3 +58,11 @@ def test_routes_limits_and_pinning_both(visit):
     assert visitor.metrics()["Nodes"] == "9,472"
     visitor.switch_to("Compare")
     assert visitor.table()["Family"] == ["Fat tree", "Megafly"]
+
+
+def test_first_click_after_a_page_switch(visit):
+    visitor = visit()
+    for pinned, page in enumerate(("Megafly", "Fat tree"), start=1):
+        visitor.switch_to(page)
+        visitor.click("Pin")
+        expect(visitor.page.get_by_text(f"Compare ({pinned} pinned)")).to_be_visible()
