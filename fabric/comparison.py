@@ -68,7 +68,10 @@ FIGURES = (
     _result("GPUs", "count", "gpu_count", 1),
     _result("Per-node bandwidth", "bandwidth", "per_node_gbyte_s", 1, "bisection_is", charted=True),
     _result("Bisection", "bandwidth", "bisection_gbyte_s", 1, "bisection_is", charted=True),
-    _result("Oversubscription", "ratio", "oversubscription", -1),
+    # A dragonfly has no uplinks, so its ratio does not compare with the others'.
+    Figure(
+        "Oversubscription", "ratio", lambda s: None if s.design.family == "dragonfly" else s.result.oversubscription, -1
+    ),
     _result("Efficiency", "share", "efficiency", 1, "bisection_is"),
     _result("All-to-all per endpoint", "bandwidth", "all_to_all_gbyte_s", 1, "all_to_all_is"),
     _result("Fit for all-to-all", "verdict", "all_to_all_ok", 1),
@@ -149,7 +152,7 @@ def figure_lines(studies: Sequence[Study], baseline: Study, unit: Unit) -> list[
 
 def _figure_cell(figure: Figure, study: Study, baseline: Study, unit: Unit) -> Cell:
     value, base, text = figure.value(study), figure.value(baseline), figure.text(study, unit)
-    if value is None or base is None or isclose(value, base):
+    if value is None or base is None or figure.text(baseline, unit).lstrip("≥≈ ") == text.lstrip("≥≈ "):
         return Cell(text)
     trend: Trend = "differs" if not figure.good else "better" if (value - base) * figure.good > 0 else "worse"
     sign = "+" if value > base else "−"

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from fabric.design import Design
 from fabric.model.errors import DesignError
+from fabric.model.limits import MAX_ENDPOINTS
 from fabric.model.sizing import Sizing
 from fabric.model.topology import Topology
 from fabric.topologies import FAMILIES, same_hardware, size, size_if_possible
@@ -21,12 +22,15 @@ class Match(NamedTuple):
 
 
 def _in_family(fabric: Grouped, family: str) -> Topology:
-    """A fat tree keeps a Megafly's down ports. A dragonfly's suit no other family."""
+    """A fat tree keeps a Megafly's down:up. A dragonfly's suit no other family."""
     topology = fabric.topology
     if family == topology.family:
         return topology.varied(groups=None)
     down = topology.down if "dragonfly" not in (family, topology.family) else None
-    return same_hardware(topology, family).varied(down=down)
+    other = same_hardware(topology, family).varied(down=down)
+    if family == "fat-tree" and fabric.spines and fabric.down_ports + fabric.up_ports < topology.radix:
+        return other.varied(up=fabric.up_ports)
+    return other
 
 
 def against_fat_tree(design: Design, fabric: Grouped) -> Match:
@@ -47,7 +51,7 @@ def over_cluster_size(fabric: Grouped) -> dict[str, list[Sizing]]:
     most_groups, per_group = fabric.global_ports_per_group + 1, fabric.attachment.nodes_on(fabric.group_size)
     steps = range(most_groups.bit_length() * _SIZES_PER_DOUBLING)
     groups = {min(most_groups, round(2 ** (step / _SIZES_PER_DOUBLING))) for step in steps} | {most_groups}
-    node_counts = sorted({each * per_group for each in groups if each * per_group <= 10**9} | {fabric.node_count})
+    node_counts = sorted({each * per_group for each in groups if each * per_group <= MAX_ENDPOINTS})
     curves = {}
     for family in FAMILIES:
         topology = _in_family(fabric, family)

@@ -55,7 +55,7 @@ def switches_over_size(curves: dict[str, list[Sizing]], node_count: int) -> Char
     ticks = decades if len(decades) > 3 else [step * decade for decade in decades for step in (1, 2, 5)]
     return chart(
         traces,
-        xaxis=axis("Nodes (dashed: this design)", type="log", tickvals=ticks, tickformat=",d"),
+        xaxis=axis("Nodes (dashed: this size)", type="log", tickvals=ticks, tickformat=",d"),
         yaxis=axis("Switches per 1,000 nodes", rangemode="tozero"),
         shapes=[dashed_vertical(node_count)],
         showlegend=True,

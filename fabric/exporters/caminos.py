@@ -39,7 +39,8 @@ def _difference(fabric: Grouped) -> str:
         return "it has one link between two switches of a group. Set bundle to 1."
     if fabric.used_global_ports < fabric.global_ports_per_group:
         fitting = group_counts_using_all(fabric.global_ports_per_group)
-        nearest = min(fitting, key=lambda groups: abs(groups - fabric.groups))
+        least = fabric.groups_in_use if topology.nodes else 2
+        nearest = min((groups for groups in fitting if groups >= least), key=lambda groups: abs(groups - fabric.groups))
         return (
             f"its palmtree pairs up only when every global port is used, and {count(fabric.groups, 'group')} "
             f"leave some free. Set groups to {nearest}."
@@ -51,5 +52,5 @@ def _difference(fabric: Grouped) -> str:
     if fabric.attachment.endpoint_gbit_s != topology.link_gbit_s:
         return "its servers' links are as fast as all others. Set split to 1, and match the link speed to the NICs."
     if not fabric.is_full:
-        return "it has as many servers on every leaf. Put nodes on auto."
+        return f"it has as many servers on every leaf. Set nodes to {fabric.attachment.nodes_on(fabric.leaves)}."
     return ""

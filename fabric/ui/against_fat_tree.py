@@ -15,7 +15,14 @@ from fabric.ui import state, toolbar
 from fabric.ui.charts import show_chart
 
 _SHOWN = (
-    *("Switches", "Links between switches", "Long (global or core) links", "Bisection", "All-to-all per endpoint"),
+    *(
+        "Switches",
+        "Oversubscription",
+        "Links between switches",
+        "Long (global or core) links",
+        "Bisection",
+        "All-to-all per endpoint",
+    ),
     *("Worst case, minimal routes", "Worst case, Valiant", "Most hops", "Mean hops"),
 )
 
@@ -43,7 +50,7 @@ def show_against_fat_tree(design: Design, fabric: Grouped) -> None:
         saves = rivals.saves_switches_from(curves[design.family], curves["fat-tree"])
         st.caption(
             (
-                f"The {title} needs fewer switches from about {saves:,} nodes."
+                f"With every group full, the {title} needs fewer switches from about {saves:,} nodes."
                 if saves
                 else "The fat tree keeps up at its largest size."
             )

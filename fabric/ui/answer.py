@@ -81,8 +81,10 @@ def _verdict(study: Study, unit: Unit) -> None:
     share, threshold = percent(sizing.all_to_all_share), percent(study.threshold)
     if share == threshold and not fit:
         share = f"just under {share}"
+    # A floor below the threshold proves nothing.
+    unfit = "Not shown to be fit" if sizing.all_to_all.certainty == "at least" else "Not fit"
     verdict = (
-        f"**{'Fit' if fit else 'Not fit'} for all-to-all:** {marked_rate(sizing.all_to_all, unit)} per "
+        f"**{'Fit' if fit else unfit} for all-to-all:** {marked_rate(sizing.all_to_all, unit)} per "
         f"endpoint is {share} of line rate; the threshold is {threshold}."
     )
     if sizing.valiant and sizing.max_hops and sizing.long_links:

@@ -170,3 +170,9 @@ def test_random_arrangement_follows_splitmix64():
     design = fabric.Design(family="dragonfly", group_size=1, global_ports=4, groups=5, arrangement="random")
     ports = {far: port for switch, port, far, _ in switch_links(design) if switch == 0}
     assert [ports[group] for group in (4, 3, 2, 1)] == [2, 1, 0, 3]
+
+
+def test_part_filled_designs_that_once_misled():
+    assert fabric.evaluate(family="megafly", radix=8, groups=9, nodes=32).all_to_all_gbyte_s == 25
+    design = fabric.Design(family="megafly", group_size=3, groups=5, down=6, global_ports=3, bundle=2, nodes=37)
+    assert fabric.evaluate(design).bisection_gbyte_s <= oracle.min_bisection(*first_plane(design))["value"] + 1e-6

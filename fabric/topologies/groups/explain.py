@@ -99,8 +99,9 @@ def _all_to_all_step(fabric: Grouped, unit: Unit) -> Step:
     if fabric.groups_in_use > 1:
         inside = fabric.fullest_group_endpoints
         pairs = f"({inside:,} × {fabric.busiest_pair_flows // inside:,})"
-        worked = f"{others} × {fabric.links_per_pair:,} × {link} ÷ {pairs}"
-        terms.append(("(N − 1) × m × c ÷ (D × the next group's endpoints)", worked))
+        worked = f"{others} × {number(fabric.usable_links_per_pair)} × {link} ÷ {pairs}"
+        links = "m" if fabric.groups_in_use == fabric.groups else "(m + a share of the links through empty groups)"
+        terms.append((f"(N − 1) × {links} × c ÷ (D × the next group's endpoints)", worked))
     remark = (
         "Per endpoint, each sending equally to all others, with adaptive routing; plain ECMP can get less. "
         "Only half of that traffic crosses any cut, so half of full bisection can carry line rate."

@@ -105,15 +105,26 @@ class Grouped(Sizing):
         nearly, with the rest moved across. The cost is concave in the number of groups, so only
         the counts around that half need trying.
         """
-        half, inside = self.endpoints / 2, self.fullest_group_endpoints
-        nearly = int(half // inside)
+        half, inside = self.endpoints // 2, self.fullest_group_endpoints
+        nearly = half // inside
         counts = [groups for groups in (nearly, nearly + 1) if 0 < groups < self.groups // 2]
         uneven = [self._cut_around_gbyte_s(k) + max(0, half - k * inside) * self.moved_gbyte_s for k in counts]
         return min([self.halving_cut_gbyte_s, *uneven])
 
     @property
+    def transit_share(self) -> float:
+        """How much of its global links' traffic a gateway can hand on within its group."""
+        return 1
+
+    @property
+    def usable_links_per_pair(self) -> float:
+        """Between two groups with nodes: their own links, and their share of those by way of empty groups."""
+        empty = self.groups - self.groups_in_use
+        return self.links_per_pair * (1 + self.transit_share * empty / (self.groups_in_use - 1))
+
+    @property
     def global_all_to_all_gbyte_s(self) -> float:
-        return (self.endpoints - 1) * self.links_per_pair * self.link_gbyte_s / self.busiest_pair_flows
+        return (self.endpoints - 1) * self.usable_links_per_pair * self.link_gbyte_s / self.busiest_pair_flows
 
     @property
     def global_worst_case_gbyte_s(self) -> float:

@@ -42,6 +42,10 @@ class Megafly(Grouped):
         return min(self.endpoint_gbyte_s, self.up_ports * self.link_gbyte_s / self.fullest_leaf_endpoints)
 
     @property
+    def transit_share(self) -> float:
+        return min(1, self.gateway_local_ports / self.global_ports)
+
+    @property
     def efficiency(self) -> float:
         per_endpoint = self.moved_gbyte_s
         if self.groups_in_use > 1:
@@ -75,7 +79,7 @@ class Megafly(Grouped):
         if self.groups_in_use == 1:
             return self._rate([leaf])
         inside = self.fullest_group_endpoints
-        reached = min(self.global_ports * inside / self.links_per_pair, self.endpoints - 1)
+        reached = min(self.global_ports * inside / self.usable_links_per_pair, self.endpoints - 1)
         return self._rate([leaf, self.global_all_to_all_gbyte_s], self._spine_gbyte_s(reached / (self.endpoints - 1)))
 
     @property

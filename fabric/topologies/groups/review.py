@@ -5,6 +5,9 @@ from fabric.model.units import count
 from fabric.topologies.groups.grouped import Grouped
 from fabric.topologies.groups.sizing import group_counts_using_all
 
+# A few free ports are no reason to offer a much larger or smaller cluster in one click.
+_NEAR_SHARE = 0.15
+
 
 def review_grouped(fabric: Grouped) -> list[Finding]:
     free = fabric.global_ports_per_group - fabric.used_global_ports
@@ -23,6 +26,6 @@ def review_grouped(fabric: Grouped) -> list[Finding]:
             f"with {count(fabric.links_per_pair, 'link')} to each other group.",
             "groups",
             f"{fewer:,} or {more:,} groups would use them all.",
-            {"groups": nearest},
+            {"groups": nearest} if abs(nearest - fabric.groups) <= max(1, _NEAR_SHARE * fabric.groups) else {},
         )
     ]
