@@ -10,6 +10,7 @@ from fabric.storage.presets import classic_designs
 from fabric.study import Study
 from fabric.ui import controls, pins, state, toolbar
 from fabric.ui.charts import show_chart
+from fabric.ui.mix_comparison import show_mix_comparison
 
 workspace = state.workspace()
 unit = workspace.unit
@@ -57,3 +58,5 @@ for figure in comparison.FIGURES:
                 figure.label,
                 f"{figure.label} of each design",
             )
+
+show_mix_comparison(studies)

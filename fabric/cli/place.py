@@ -5,15 +5,29 @@ import json
 import sys
 from itertools import groupby
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from fabric.cli.arguments import AddParser, add_design_arguments, emit, load_workspace
 from fabric.importers.slurm import read_site
 from fabric.jobs import slurm
+from fabric.jobs.collectives import Collective, Estimate, collective_title
+from fabric.jobs.estimate_text import bus_text
+from fabric.jobs.link_sharing import while_sharing
+from fabric.jobs.placed_traffic import SHOWN, SITE_NOTE, Flows, flows_of, node_note
 from fabric.model.errors import FabricError, FileError, quote
+from fabric.model.findings import Finding
+from fabric.model.sizing import Sizing
 from fabric.model.topology import FIELDS
 from fabric.model.units import count
 from fabric.storage.text import decode, read_path, read_stream
 from fabric.study import Study
+
+
+class _Outcome(NamedTuple):
+    placement: slurm.Placement
+    advice: list[str]
+    flows: Flows
+    sharing: dict[Collective, Estimate]
 
 
 def add_command(add_parser: AddParser) -> None:
@@ -44,37 +58,57 @@ def run(options: argparse.Namespace) -> None:
     if options.designs == options.jobs == "-":
         raise FabricError("CLUSTER and JOBS cannot both come from standard input. Put one in a file.")
     try:
-        cluster, requests = _cluster(options), _requests(options.jobs)
+        (cluster, sizing), requests = _cluster(options), _requests(options.jobs)
     except OSError as error:
         raise FileError(f"Cannot read {quote(error.filename, 300)}: {error.strerror}. Check the path.") from None
-    scheduler = slurm.Scheduler(cluster)
-    results = []
-    for request in requests:
-        placement = scheduler.consider(request)
-        results.append((placement, [advice.text for advice in slurm.advise_on(scheduler, placement)]))
-        scheduler.start(placement)
+    outcomes, findings = _outcomes(cluster, sizing, requests), list(cluster.findings)
+    if note := node_note(sizing) if sizing else SITE_NOTE:
+        findings.append(Finding(note, "node", level="note"))
     if options.json:
-        about_cluster = [str(finding) for finding in cluster.findings]
-        jobs = [job.as_dict() | {"advice": advice, "cluster_notes": about_cluster} for job, advice in results]
-        text = json.dumps(jobs, indent=2)
+        about_cluster = {"cluster_notes": [str(finding) for finding in findings]}
+        text = json.dumps([_job_record(outcome) | about_cluster for outcome in outcomes], indent=2)
     else:
-        blocks = [_job_lines(number, *result) for number, result in enumerate(results, start=1)]
+        blocks = [_job_lines(number, outcome) for number, outcome in enumerate(outcomes, start=1)]
         # Names come from the user's files, and must not steer the terminal.
-        lines = [line for block in (_cluster_lines(cluster), *blocks) for line in (*block, "")][:-1]
+        lines = [line for block in (_cluster_lines(cluster, findings), *blocks) for line in (*block, "")][:-1]
         text = "\n".join("".join(c if c.isprintable() else " " for c in line) for line in lines)
     emit(f"{text}\n".encode(), options)
 
 
-def _cluster(options: argparse.Namespace) -> slurm.Cluster:
+def _outcomes(cluster: slurm.Cluster, sizing: Sizing | None, requests: list[slurm.Request]) -> list[_Outcome]:
+    scheduler = slurm.Scheduler(cluster)
+    placements, advice = [], []
+    for request in requests:
+        placements.append(placement := scheduler.consider(request))
+        advice.append([piece.text for piece in slurm.advise_on(scheduler, placement)])
+        scheduler.start(placement)
+    flows = [flows_of(sizing, placement.nodes.values()) if sizing else {} for placement in placements]
+    return list(map(_Outcome, placements, advice, flows, while_sharing(flows)))
+
+
+def _job_record(outcome: _Outcome) -> dict[str, Any]:
+    record = outcome.placement.as_dict() | {"advice": outcome.advice} | dict.fromkeys(SHOWN)
+    for name, flow in outcome.flows.items():
+        record[name] = {
+            "bus_gbyte_s": flow.alone.bus_gbyte_s,
+            "limited_by": flow.alone.limited_by,
+            "is_upper_bound": flow.alone.is_upper_bound,
+            "sharing_gbyte_s": outcome.sharing[name].bus_gbyte_s,
+        }
+    return record
+
+
+def _cluster(options: argparse.Namespace) -> tuple[slurm.Cluster, Sizing | None]:
     path = Path(options.designs or "-")
     if not path.is_dir():
         if path.suffix == ".conf":
             raise FabricError(f"{quote(path, 300)} is no folder. Give the one with slurm.conf and topology.conf.")
-        return slurm.design_cluster(Study(load_workspace(options).designs[0]).sizing)
+        sizing = Study(load_workspace(options).designs[0]).sizing
+        return slurm.design_cluster(sizing), sizing
     if flags := [field for field in ("name", "threshold", *FIELDS) if getattr(options, field) is not None]:
         raise FabricError(f"--{flags[0].replace('_', '-')} applies to a design, not to a site's files. Leave it out.")
     try:
-        return read_site(lambda name: _site_file(path, name))
+        return read_site(lambda name: _site_file(path, name)), None
     except FabricError as error:
         raise FileError(f"{options.designs}: {error}") from None
 
@@ -101,15 +135,23 @@ def _requests(path: str) -> list[slurm.Request]:
         raise FileError(f"{'standard input' if path == '-' else path}: {error}") from None
 
 
-def _cluster_lines(cluster: slurm.Cluster) -> list[str]:
+def _cluster_lines(cluster: slurm.Cluster, findings: list[Finding]) -> list[str]:
     size = f"{count(cluster.node_count, 'node')} with {count(cluster.gpu_count, 'GPU')}"
     return [
         f"Slurm {slurm.SLURM_VERSION} on {size} under {count(len(cluster.tree.leaves), 'leaf')}",
-        *(f"{finding.level.capitalize()}: {finding}" for finding in cluster.findings),
+        *(f"{finding.level.capitalize()}: {finding}" for finding in findings),
     ]
 
 
-def _job_lines(number: int, placement: slurm.Placement, advice: list[str]) -> list[str]:
+def _bandwidth_line(alone: Estimate, sharing: Estimate) -> str:
+    line = f"  {collective_title(alone.collective)}: {bus_text(alone, 'GB/s')}"
+    if alone.bus_gbyte_s:
+        line += f" bus bandwidth, limited by {alone.limited_by}"
+    return line if sharing == alone else f"{line}; {bus_text(sharing, 'GB/s')} while the other jobs communicate too"
+
+
+def _job_lines(number: int, outcome: _Outcome) -> list[str]:
+    placement = outcome.placement
     detail = placement.reason or (
         f"{count(placement.gpu_count, 'GPU')} and {count(placement.cpu_count, 'CPU')} on "
         f"{count(len(placement.nodes), 'node')}, {count(len(placement.leaves), 'leaf')}: "
@@ -125,6 +167,7 @@ def _job_lines(number: int, placement: slurm.Placement, advice: list[str]) -> li
         f"Job {number}: {placement.request.options}".rstrip(),
         f"  {placement.outcome.capitalize()}. {detail}",
         *(table if placement.nodes else ()),
+        *(_bandwidth_line(flow.alone, outcome.sharing[name]) for name, flow in outcome.flows.items()),
         *(f"  Warning: {warning}" for warning in placement.warnings),
-        *(f"  Advice: {text}" for text in advice),
+        *(f"  Advice: {text}" for text in outcome.advice),
     ]

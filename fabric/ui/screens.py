@@ -30,12 +30,15 @@ CLUSTER = Screen(
     "cluster",
     view_keys=("gpus", "message", "reduce", "collective", "show", "tensor", "pipeline"),
 )
-COMPARE = Screen("Compare", "compare.py", "compare")
+MIX_KEYS = ("mix", "load", "jobs", "seed", "sacct")
+JOBS = Screen("Jobs", "jobs.py", "jobs", view_keys=("tab", "sbatch", "cluster", "site", *MIX_KEYS))
+COMPARE = Screen("Compare", "compare.py", "compare", view_keys=("run", *MIX_KEYS))
 SCREENS = (
     FAT_TREE,
     MEGAFLY,
     NODES,
     CLUSTER,
+    JOBS,
     COMPARE,
 )
 

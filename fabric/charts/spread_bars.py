@@ -1,0 +1,51 @@
+"""The bandwidth that the jobs of a mix get: a bar to the median, and whiskers from the 10th to the 90th percentile."""
+
+from collections.abc import Sequence
+
+from fabric.charts.style import BLUE, ORANGE, Chart, axis, chart, label, literal
+from fabric.jobs.mix_report import Spread
+from fabric.jobs.mix_text import kept_text
+from fabric.model.units import Unit, in_unit
+
+_ROW_PX = 42
+
+
+def spread_bars(rows: Sequence[tuple[str, Spread]], unit: Unit) -> Chart:
+    places, spreads = list(range(len(rows))), [spread for _, spread in rows]
+    low, median, high = (
+        [in_unit(getattr(spread, f"{name}_gbyte_s"), unit) for spread in spreads] for name in ("low", "median", "high")
+    )
+    whiskers = {
+        "array": [top - middle for top, middle in zip(high, median, strict=True)],
+        "arrayminus": [middle - bottom for middle, bottom in zip(median, low, strict=True)],
+        "color": ORANGE,
+        "thickness": 3,
+        "width": 8,
+    }
+    bars = {
+        "type": "bar",
+        "orientation": "h",
+        "x": median,
+        "y": places,
+        "error_x": whiskers,
+        "marker": {"color": BLUE},
+        "customdata": list(zip(low, high, strict=True)),
+        "hovertemplate": f"%{{x:.3r}} {unit} (%{{customdata[0]:.3r}} to %{{customdata[1]:.3r}})<extra></extra>",
+    }
+    return chart(
+        [bars],
+        height=_ROW_PX * len(rows) + 80,
+        margin={"l": 8, "r": 110, "t": 8, "b": 8},
+        xaxis=axis(f"Bus bandwidth ({unit})", range=[0, max(high) * 1.04]),
+        yaxis=axis(
+            "",
+            tickvals=places,
+            ticktext=[literal(name) + " " for name, _ in rows],
+            autorange="reversed",
+            showline=False,
+        ),
+        annotations=[
+            label(1, place, f" keeps {kept_text(spread.mean_kept)}", xref="paper", xanchor="left")
+            for place, spread in enumerate(spreads)
+        ],
+    )

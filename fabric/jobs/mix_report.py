@@ -1,0 +1,125 @@
+"""A mix on a cluster in a few figures: where its jobs land, and the bandwidth they get while sharing links."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from fabric.jobs.collectives import Collective
+from fabric.jobs.link_sharing import fair_gbyte_s
+from fabric.jobs.placed_traffic import SHOWN, Flows, flows_of
+from fabric.jobs.slurm import MixResult, Run
+from fabric.model.findings import Finding
+from fabric.model.sizing import Sizing
+from fabric.model.units import count
+
+MOMENTS = 50
+SPREAD_METHOD = (
+    f"Bus bandwidth of the jobs that use the fabric, at {MOMENTS} evenly spaced moments, weighted by their GPUs. "
+    "The share kept is of what the same job gets on a fabric that blocks nothing."
+)
+
+
+class Observation(NamedTuple):
+    gpus: int
+    gbyte_s: float
+    kept: float
+
+
+@dataclass(frozen=True)
+class Spread:
+    """Over GPU time. `low` and `high` are the 10th and 90th percentiles; `kept` is a share of the unblocked rate."""
+
+    low_gbyte_s: float
+    median_gbyte_s: float
+    high_gbyte_s: float
+    mean_kept: float
+    low_kept: float
+
+    @classmethod
+    def of(cls, observations: Sequence[Observation]) -> "Spread":
+        gpus, gbyte_s, kept = np.array(observations).T
+        low, median, high = np.quantile(gbyte_s, (0.1, 0.5, 0.9), weights=gpus, method="inverted_cdf").tolist()
+        low_kept = np.quantile(kept, 0.1, weights=gpus, method="inverted_cdf")
+        return cls(low, median, high, float(np.average(kept, weights=gpus)), float(low_kept))
+
+
+Spreads = dict[Collective, Spread]
+
+
+@dataclass(frozen=True, kw_only=True)
+class MixReport:
+    """Small enough to keep. The spreads are empty where bandwidth is unknown, or no job was seen on the fabric."""
+
+    gpu_count: int
+    job_count: int
+    rejected_count: int
+    utilisation: float
+    stranded_gpus: float
+    one_leaf_share: float
+    multi_node_one_leaf_share: float | None
+    spreads: Spreads
+    spreads_by_size: dict[int, Spreads]
+    """By the power of two that a job's GPUs round up to."""
+    is_upper_bound: bool
+    findings: tuple[Finding, ...]
+
+
+def report_mix(
+    result: MixResult, sizing: Sizing | None, progress: Callable[[int, int], object] | None = None
+) -> MixReport:
+    """`sizing` is None for a site's own cluster. Warm-up jobs load the links, and count in no figure."""
+    seen: dict[Collective, list[Observation]] = {name: [] for name in SHOWN}
+    flows: dict[int, Flows] = {}
+    is_upper_bound = False
+    for moment, running in enumerate(result.snapshots(MOMENTS) if sizing else ()):
+        runs = [run for run in running if len(run.shares) > 1]
+        known, flows = flows, {}
+        for place, run in enumerate(runs):
+            if progress and place % 200 == 0:
+                progress(moment, MOMENTS)
+            flows[id(run)] = known.get(id(run)) or (flows_of(sizing, run.shares) if sizing else {})
+        for name in SHOWN:
+            seen[name] += _observed(runs, flows, name)
+        is_upper_bound |= any(flow.alone.is_upper_bound for own in flows.values() for flow in own.values())
+    sizes = sorted({_size_class(one.gpus) for one in seen[SHOWN[0]]})
+    return MixReport(
+        gpu_count=result.gpu_count,
+        job_count=len(result.jobs),
+        rejected_count=result.rejected_count,
+        utilisation=result.utilisation,
+        stranded_gpus=result.stranded_gpus,
+        one_leaf_share=result.one_leaf_share,
+        multi_node_one_leaf_share=result.multi_node_one_leaf_share,
+        spreads={name: Spread.of(own) for name, own in seen.items() if own},
+        spreads_by_size={
+            size: {name: Spread.of([one for one in own if _size_class(one.gpus) == size]) for name, own in seen.items()}
+            for size in sizes
+        },
+        is_upper_bound=is_upper_bound,
+        findings=(*_too_short(result), *result.findings),
+    )
+
+
+def _observed(runs: list[Run], flows: dict[int, Flows], name: Collective) -> list[Observation]:
+    on_fabric = [(run, flow) for run in runs if (flow := flows[id(run)][name]).unblocked_gbyte_s]
+    rates = fair_gbyte_s([flow for _, flow in on_fabric]).tolist()
+    return [
+        Observation(flow.alone.gpus, gbyte_s, gbyte_s / (flow.unblocked_gbyte_s or 1))
+        for (run, flow), gbyte_s in zip(on_fabric, rates, strict=True)
+        if not run.warm_up
+    ]
+
+
+def _size_class(gpus: int) -> int:
+    return 1 << (gpus - 1).bit_length()
+
+
+def _too_short(result: MixResult) -> list[Finding]:
+    """Warm-up jobs are packed into an empty cluster, and leave it tidier than use does."""
+    at_end = result.running_at(result.span_s)
+    if 4 * sum(run.gpu_count for run in at_end if run.warm_up) <= sum(run.gpu_count for run in at_end):
+        return []
+    what = f"{count(len(result.jobs), 'job')} do not turn this cluster over, so it is less fragmented than in use."
+    return [Finding(what, "mix", "Run more jobs.")]

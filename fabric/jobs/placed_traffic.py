@@ -1,0 +1,126 @@
+"""A job that Slurm placed on a design: its bandwidth alone, and what it asks of the links that others use too."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import cache, lru_cache
+from math import ceil
+
+import numpy as np
+
+from fabric.gpu.nics import nearest_nics
+from fabric.jobs.collectives import Collective, Estimate, Floats, _part_sums, _Traffic, estimate_collectives
+from fabric.jobs.fabric_levels import Level
+from fabric.jobs.gpu_job import Integers, placed
+from fabric.jobs.slurm.occupancy import Share
+from fabric.model.node import MAX_NICS, NodeTopology
+from fabric.model.node_text import node_from_text
+from fabric.model.sizing import Sizing
+from fabric.model.units import count
+from fabric.topologies.node_settings import planes_divide_nics
+
+SHOWN: tuple[Collective, ...] = ("all_reduce", "all_to_all")
+SITE_NOTE = (
+    "Bandwidth is unknown: Slurm's files do not say how many links join the switches, nor how fast the NICs are."
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Flow:
+    """One collective of one job. Each GB/s of its bus bandwidth fills `fills[i]` of the links numbered `links[i]`."""
+
+    alone: Estimate
+    unblocked_gbyte_s: float | None
+    """On a fabric that blocks nothing; None where the job does not use the fabric."""
+    links: Integers
+    fills: Floats
+
+
+Flows = dict[Collective, Flow]
+
+
+def node_note(sizing: Sizing) -> str:
+    """What the bandwidth figures assume of a design with no node type."""
+    ports = count(sizing.attachment.ports_per_node * sizing.topology.planes, "port")
+    note = f"For bandwidth, a node's 8 GPUs have a DGX H100's NVLink, and equal shares of the node's {ports}."
+    return "" if sizing.node else note
+
+
+def flows_of(sizing: Sizing, shares: Iterable[Share]) -> Flows:
+    """Ranks are in node order, as Slurm gives them. Empty for a job with fewer than two GPUs."""
+    gpus = [(share.node, share.gpu_ids) for share in shares]
+    if sum(len(ids) for _, ids in gpus) < 2:
+        return {}
+    if sizing.node is None:
+        sizing = replace(sizing, attachment=replace(sizing.attachment, node=_assumed_node()))
+    job = placed(sizing, gpus, shared=False)
+    estimates, loads = estimate_collectives(sizing, job), _Loads(sizing, job)
+    return {name: loads.flow(estimates[name]) for name in SHOWN}
+
+
+@cache
+def _assumed_node() -> NodeTopology:
+    """Without NICs of its own, so that the design's ports stay as they are."""
+    return replace(node_from_text("dgx-h100"), nics=())
+
+
+@lru_cache(maxsize=256)
+def _nic_of_gpu(node: NodeTopology) -> tuple[int, ...]:
+    """Counted among the NICs that GPUs use. Where the node lists none, each GPU has a share of its own."""
+    nearest = [path.nic for path in nearest_nics(node)] if node.fabric_nics else range(node.gpu_count)
+    return tuple(np.unique(np.array(nearest), return_inverse=True)[1].tolist())
+
+
+class _Loads(_Traffic):
+    """Links that are loaded alike have one number: a NIC, or all that leave one leaf, pod or group of one plane.
+
+    Rings and all-to-all bring in as much as they send out, so one direction stands for both.
+    """
+
+    def flow(self, alone: Estimate) -> Flow:
+        if not self.uses_fabric:
+            return Flow(alone, None, np.zeros(0, dtype=np.int64), np.zeros(0))
+        uplinks = {level.name for level in self.levels}
+        unblocked = min(gbyte_s for level, gbyte_s in alone.limits if gbyte_s and level not in uplinks)
+        links, fills = map(np.concatenate, zip(*self._fills(alone.collective == "all_to_all"), strict=True))
+        return Flow(alone, unblocked, links[fills > 0], fills[fills > 0])
+
+    def _fills(self, all_to_all: bool) -> Iterator[tuple[Integers, Floats]]:
+        nodes, per_pair, nic_of = self.job.nodes, 1 / (self.total - 1), _nic_of_gpu(self.node)
+        if all_to_all:
+            sent = self.gpus * (self.total - self.in_domain) * per_pair
+        else:
+            sent = self.nic_gbyte_s / _part_sums(self.domains, self.nic_gbyte_s)
+        for place, gpus in enumerate(self.job.gpu_sets):
+            if len(gpus) < self.node.gpu_count:
+                has_set = self.job.set_of == place
+                yield self._numbered(
+                    0, nodes[has_set], {nic_of[gpu] for gpu in gpus}, (sent / self.nic_gbyte_s)[has_set]
+                )
+        for tier, level in enumerate(self.levels, start=1):
+            parts, rails = nodes // level.nodes_each, ceil(self._rail_share * level.rails)
+            used, places = np.unique(parts, return_inverse=True)
+            if all_to_all:
+                in_both = _part_sums(parts * (self.domains.max() + 1) + self.domains, self.gpus)
+                leaving = sent - self.gpus * (_part_sums(parts, self.gpus) - in_both) / rails * per_pair
+            else:
+                leaving = sent * (parts != parts[self._successors()])
+            lanes, planes_each = self._lanes(level)
+            links = level.usable_links(len(used) * rails - 1 if all_to_all else 1) * len(lanes) * planes_each
+            gbyte_s = links * self.sizing.link_gbyte_s * self.efficiency
+            if leaving.max() > 1e-12:
+                yield self._numbered(tier, used, lanes, np.bincount(places, leaving) / gbyte_s)
+        yield np.zeros(0, dtype=np.int64), np.zeros(0)
+
+    def _lanes(self, level: Level) -> tuple[set[int], int]:
+        """The rails and planes that the job's NICs are on, and the planes that each of these stands for."""
+        nic_of, per_plane = _nic_of_gpu(self.node), self.sizing.attachment.ports_per_node
+        planes_each = 1 if planes_divide_nics(self.sizing) else self.sizing.topology.planes
+        ports, nics = per_plane * self.sizing.topology.planes // planes_each, max(nic_of) + 1
+        own = {nic_of[gpu] for gpus in self.job.gpu_sets for gpu in gpus}
+        driven = {port for nic in own for port in range(nic * ports // nics, ceil((nic + 1) * ports / nics))}
+        return {port // per_plane * level.rails + port % level.rails for port in driven}, planes_each
+
+    def _numbered(self, tier: int, parts: Integers, lanes: set[int], fills: Floats) -> tuple[Integers, Floats]:
+        width = max(MAX_NICS, self.sizing.attachment.rails * self.sizing.topology.planes)
+        numbers = (tier * self.sizing.node_count + parts[:, None]) * width + np.array(sorted(lanes))
+        return numbers.ravel(), np.repeat(fills, len(lanes))

@@ -1,0 +1,54 @@
+"""The Compare page's section that runs the Jobs page's mix on each design."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+
+from fabric.charts.mix_table import mix_lines, mix_sentence
+from fabric.charts.tables import named_sentences, side_by_side
+from fabric.jobs.link_sharing import SHARING_MODEL
+from fabric.jobs.mix_report import SPREAD_METHOD, MixReport
+from fabric.model.errors import FabricError
+from fabric.model.findings import Finding
+from fabric.study import Study
+from fabric.ui import state
+from fabric.ui.job_cluster import cluster_findings, show_findings
+from fabric.ui.mix_choice import choose_mix, share_mix_choice
+from fabric.ui.mix_runs import design_target, run_mix
+from fabric.ui.mix_view import show_spreads
+
+_SAME_JOBS = "Every design gets the same jobs in the same order, paced to the same share of its own GPUs."
+
+
+def show_mix_comparison(studies: Sequence[Study]) -> None:
+    """Nothing is run until the section is switched on."""
+    share_mix_choice()
+    st.subheader("What a job mix gets on each design", anchor=False)
+    is_on = state.view("run") == "mix"
+    st.toggle("Run the job mix", **state.mirror("run mix", is_on, lambda on: state.set_view("run", "mix" * on)))
+    if not is_on:
+        return
+    choice = choose_mix(st.container(horizontal=True, vertical_alignment="bottom", gap="medium"))
+    reports: dict[str, MixReport] = {}
+    sentences, findings = [], dict[str, tuple[Finding, list[str]]]()
+    for number, study in enumerate(studies, start=1):
+        name = study.design.name
+        try:
+            target = design_target(study.design.topology)
+            report = reports[name] = run_mix(target, choice, f"Design {number} of {len(studies)}. ")
+        except FabricError as error:
+            sentences.append((name, f"Not run. {error}"))
+            continue
+        sentences.append((name, mix_sentence(report)))
+        for finding in (*report.findings, *cluster_findings(target)):
+            findings.setdefault(str(finding), (finding, []))[1].append(name)
+    st.html(named_sentences(sentences))
+    if not reports:
+        return
+    if charted := {name: report.spreads for name, report in reports.items() if report.spreads}:
+        show_spreads(lambda collective: [(name, spreads[collective]) for name, spreads in charted.items()], "design")
+    st.html(side_by_side(list(reports), mix_lines(list(reports.values()), state.workspace().unit)))
+    common = [finding for finding, names in findings.values() if len(names) == len(reports)]
+    show_findings(common, _SAME_JOBS, SPREAD_METHOD, SHARING_MODEL)
+    if own := [(", ".join(names), words) for words, (_, names) in findings.items() if len(names) < len(reports)]:
+        st.html(named_sentences(own))

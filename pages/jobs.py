@@ -1,0 +1,38 @@
+"""Where Slurm puts one job or a mix of them, and the bandwidth they get there."""
+
+import streamlit as st
+
+from fabric.model.errors import FabricError
+from fabric.ui import controls, text, toolbar
+from fabric.ui.charts import lazy_tabs
+from fabric.ui.job_cluster import choose_target, site_controls
+from fabric.ui.job_view import job_controls, show_job
+from fabric.ui.mix_choice import choose_mix
+from fabric.ui.mix_view import show_mix
+
+TABS = {"job": "One job", "mix": "Job mix"}
+
+title = st.empty()
+toolbar.show_notice()
+problems = st.container(key="job-problems")
+with problems:
+    target = choose_target()
+name, tab = lazy_tabs(TABS, "job tabs")
+typed, is_busy = job_controls(target) if target and name == "job" else ("", True)
+with problems:
+    choice = choose_mix(st.sidebar.container(), with_job_count=name == "mix")
+site_controls()
+with st.sidebar:
+    controls.unit_switch()
+
+headline = "Jobs cannot be placed on this design"
+if target:
+    with tab, st.container(gap="xsmall"):
+        try:
+            headline = (
+                show_mix(target, choice) if name == "mix" else show_job(target, typed, choice if is_busy else None)
+            )
+        except FabricError as error:
+            headline = "This mix cannot be run" if name == "mix" else "The request cannot be read"
+            st.error(text.message(str(error)))
+title.title(headline, anchor=False)
