@@ -12,9 +12,9 @@ from fabric.ui.mix_view import show_mix
 
 TABS = {"job": "One job", "mix": "Job mix"}
 
-title = st.empty()
+title = st.container()
 toolbar.show_notice()
-problems = st.container(key="job-problems")
+problems = st.container()
 with problems:
     target = choose_target()
 name, tab = lazy_tabs(TABS, "job tabs")

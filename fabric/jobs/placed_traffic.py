@@ -41,7 +41,7 @@ Flows = dict[Collective, Flow]
 def node_note(sizing: Sizing) -> str:
     """What the bandwidth figures assume of a design with no node type."""
     ports = count(sizing.attachment.ports_per_node * sizing.topology.planes, "port")
-    note = f"For bandwidth, a node's 8 GPUs have a DGX H100's NVLink, and equal shares of the node's {ports}."
+    note = f"For bandwidth, a node's 8 GPUs have a DGX H100's NVLink, and equal shares of its {ports} on the fabric."
     return "" if sizing.node else note
 
 

@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from fabric.design import DEFAULT_NAME
 from fabric.importers.slurm import read_site
 from fabric.jobs.placed_traffic import SITE_NOTE, node_note
 from fabric.jobs.slurm import SLURM_VERSION
@@ -88,7 +89,9 @@ def _drop_site() -> None:
 def cluster_line(target: Target) -> str:
     """As Markdown."""
     cluster, sizing = target.cluster, target.sizing
-    name = f"{quote(state.workspace().current.name)} at {ratio(sizing.oversubscription)}" if sizing else "your site"
+    own_name = state.workspace().current.name
+    design = "the design" if own_name == DEFAULT_NAME else quote(own_name)
+    name = f"{design} at {ratio(sizing.oversubscription)}" if sizing else "your site"
     size = f"{count(cluster.node_count, 'node')} with {count(cluster.gpu_count, 'GPU')}"
     return text.message(f"Slurm {SLURM_VERSION} on {name}: {size} under {count(len(cluster.tree.leaves), 'leaf')}.")
 

@@ -96,7 +96,7 @@ def choose_mix(controls: DeltaGenerator, *, with_job_count: bool = True) -> MixC
         name = first
     load, job_count, seed = map(_number, _NUMBERS)
     controls.selectbox(
-        "Job mix",
+        "Mix",
         list(mixes),
         format_func=lambda key: mixes[key].name,
         **state.mirror("mix", name, lambda key: _set_view("mix", "" if key == first else key), list(mixes)),

@@ -17,25 +17,42 @@ from fabric.ui.mix_choice import choose_mix, share_mix_choice
 from fabric.ui.mix_runs import design_target, run_mix
 from fabric.ui.mix_view import show_spreads
 
+_SCROLL = "<script>setTimeout(() => document.getElementById('mix-comparison')?.scrollIntoView(), 400)</script>"
 _SAME_JOBS = "Every design gets the same jobs in the same order, paced to the same share of its own GPUs."
 
 
 def show_mix_comparison(studies: Sequence[Study]) -> None:
     """Nothing is run until the section is switched on."""
     share_mix_choice()
-    st.subheader("What a job mix gets on each design", anchor=False)
+    st.subheader("What a job mix gets on each design", anchor="mix-comparison")
     is_on = state.view("run") == "mix"
     st.toggle("Run the job mix", **state.mirror("run mix", is_on, lambda on: state.set_view("run", "mix" * on)))
     if not is_on:
         return
+    # The Jobs page's button leads here, far down the page: once to the progress bar, and again to the results.
+    _scroll_here()
+    _show_results(studies)
+    _scroll_here()
+    st.session_state["scroll to mix"] = False
+
+
+def _scroll_here() -> None:
+    if st.session_state.get("scroll to mix"):
+        st.html(_SCROLL, unsafe_allow_javascript=True)
+
+
+def _show_results(studies: Sequence[Study]) -> None:
     choice = choose_mix(st.container(horizontal=True, vertical_alignment="bottom", gap="medium"))
+    # One place for all progress bars, which would otherwise each leave a gap.
+    work = st.container(gap=None)
     reports: dict[str, MixReport] = {}
     sentences, findings = [], dict[str, tuple[Finding, list[str]]]()
     for number, study in enumerate(studies, start=1):
         name = study.design.name
         try:
             target = design_target(study.design.topology)
-            report = reports[name] = run_mix(target, choice, f"Design {number} of {len(studies)}. ")
+            with work:
+                report = reports[name] = run_mix(target, choice, f"Design {number} of {len(studies)}. ")
         except FabricError as error:
             sentences.append((name, f"Not run. {error}"))
             continue

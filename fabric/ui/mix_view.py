@@ -46,6 +46,7 @@ def show_mix(target: Target, choice: MixChoice) -> str:
     )
     if st.button("Run this mix on each pinned design", icon=":material/compare_arrows:"):
         state.session().views[COMPARE]["run"] = "mix"
+        st.session_state["scroll to mix"] = True
         st.switch_page(COMPARE.path)
     methods = (SPREAD_METHOD, SHARING_MODEL) if target.sizing else ()
     show_findings([*report.findings, *cluster_findings(target)], *methods)

@@ -63,3 +63,19 @@ def test_bad_input_exits_2_with_one_message(run, folder, arguments, words):
     done = run("place", *(argument.format(folder) for argument in arguments))
     assert (done.code, done.out, done.err.count("\n")) == (2, "", 1)
     assert words in done.err
+
+
+def test_jobs_get_their_bandwidth_alone_and_beside_each_other(run, folder):
+    # Two rings between two leaves that have one uplink of 25 GB/s, of which messages reach 95%.
+    (folder / "jobs").write_text("-w node-[01,04] --gpus-per-node=8\n-w node-[02,05] --gpus-per-node=8\n--gpus=1")
+    design = ("--radix", 4, "--down", 3, "--leaves", 2)
+    first, second, single = json.loads(run("place", folder / "jobs", *design, "--json").out)
+    expected = {"bus_gbyte_s": 23.75, "limited_by": "NICs", "is_upper_bound": False, "sharing_gbyte_s": 11.875}
+    assert first["all_reduce"] == second["all_reduce"] == expected
+    assert single["all_to_all"] is None and "DGX H100's NVLink" in single["cluster_notes"][-1]
+    assert "limited by NICs; 11.9 GB/s while the other jobs" in run("place", folder / "jobs", *design).out
+
+
+def test_a_site_has_no_bandwidth_and_says_why(run, folder):
+    job = json.loads(run("place", folder, folder / "jobs", "--json").out)[1]
+    assert job["all_reduce"] is None and job["cluster_notes"][-1].startswith("Bandwidth is unknown")

@@ -1,0 +1,101 @@
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.pages import open_app
+from tests.support.slurm import NODES, TOPOLOGY
+
+SACCT = "JobID|Elapsed|AllocTRES\n1|02:00:00|cpu=64,gres/gpu=512,node=64\n2|01:00:00|cpu=8,gres/gpu=16,node=2\n"
+
+
+def send(visitor, popover, shown, **files):
+    page = visitor.page
+    page.get_by_test_id("stPopoverButton").filter(has_text=popover).click()
+    payloads = [{"name": name, "mimeType": "text/plain", "buffer": text.encode()} for name, text in files.items()]
+    page.locator("input[type=file]").set_input_files(payloads)
+    expect(page.get_by_text(shown).first).to_be_visible()
+    page.keyboard.press("Escape")
+    expect(page.locator("input[type=file]")).to_have_count(0)
+
+
+def submit(visitor, text):
+    box = visitor.page.get_by_role("textbox", name="sbatch options")
+    with visitor.rerun():
+        box.fill(text)
+        box.press("Control+Enter")
+
+
+def mix_row(visitor, label):
+    row = visitor.page.locator("table.sheet tr").filter(has_text=label)
+    expect(row).to_be_visible()
+    return row.locator("td").all_inner_texts()
+
+
+def test_a_job_is_placed_and_a_mix_compared_on_two_designs(visit):
+    visitor = visit("/")
+    visitor.click("Pin")
+    visitor.choose("Preset", "Oversubscribed 2:1")
+    visitor.click("Pin")
+    visitor.switch_to("Jobs")
+    expect(visitor.headline).to_contain_text("leaves")
+    visitor.click("Use this")
+    expect(visitor.headline).to_have_text("The job gets 32 GPUs on 4 nodes under 1 leaf")
+    # One port of 200 Gbit/s a node, of which large messages reach 95%.
+    assert visitor.metrics()["All-reduce"] == "23.8 GB/s"
+
+    submit(visitor, "#!/bin/bash\n#SBATCH -N2\n#SBATCH --gres=gpu:4\nexport TOKEN=private\n")
+    assert "private" not in visitor.page.url
+    visitor.reload()
+    expect(visitor.headline).to_contain_text("8 GPUs on 2 nodes")
+
+    send(visitor, "sacct", "as the mix Your sacct jobs", **{"jobs.txt": SACCT})
+    visitor.click("Job mix")
+    expect(visitor.headline).to_contain_text("Jobs keep")
+    headline = visitor.headline.inner_text()
+    visitor.click("Run this mix on each pinned design")
+    full, half = mix_row(visitor, "All-to-all kept, mean")
+    expect(visitor.page.get_by_text("What a job mix gets")).to_be_in_viewport()
+    assert full == "100%" and 50 <= int(half[:-1]) < 90 and f"keep {half}" in headline
+    assert mix_row(visit(visitor.page.url), "All-to-all kept, mean") == [full, half]
+
+
+def test_a_site_loads_file_by_file_and_a_long_run_is_abandoned(visit):
+    visitor = visit("/jobs?cluster=idle")
+    send(visitor, "Slurm files", "no topology.conf", **{"slurm.conf": NODES, "gres.conf": ""})
+    send(visitor, "Slurm files", "16 nodes with 128 GPUs", **{"hall.topology.conf": TOPOLOGY})
+    expect(visitor.page.locator("table.sheet")).to_contain_text("n[01-04]")
+    assert visitor.metrics()["All-reduce"] == "unknown"
+    visitor.click("Back to the design")
+
+    visitor.click("Job mix")
+    visitor.slider("Jobs to run").press("End")
+    expect(visitor.page.get_by_text("Placing jobs")).to_contain_text("of 200,")
+    visitor.slider("Jobs to run").press("Home")
+    expect(visitor.page.get_by_text("Of 500 jobs")).to_be_visible()
+
+
+@pytest.mark.parametrize(
+    ("link", "words"),
+    [
+        ({"sbatch": "--gpu-per-node=8"}, "The request cannot be read"),
+        ({"sbatch": "--gres=gpu:9"}, "Slurm refuses the job"),
+        ({"sbatch": "-N288 --exclusive"}, "The job waits"),
+        ({"sbatch": "-N1"}, "1 CPU on 1 node"),
+        ({"sbatch": "-N200 --gpus-per-node=8", "cluster": "idle", "radix": 8, "nodes": 128}, "The job waits"),
+        ({"sbatch": "-N128 --gpus-per-node=8", "cluster": "idle", "radix": 8, "nodes": 128}, "under 32 leaves"),
+        ({"radix": 4, "leaves": 900}, "cannot be placed"),
+        ({"leaves": 1, "nodes": 1, "cluster": "idle"}, "2 GPUs on 1 node"),
+        ({"family": "dragonfly", "groups": 4, "node": "gh200-4", "tab": "mix", "jobs": 100}, "Jobs keep"),
+        ({"node": "gb200-nvl72", "radix": 144, "leaves": 4, "tab": "mix", "jobs": 100}, "Jobs keep"),
+        ({"node": "gh200-4", "nodes": 1, "mix": "large-training", "tab": "mix"}, "This mix cannot be run"),
+    ],
+)
+def test_any_link_gets_an_answer(link, words):
+    app = open_app("jobs.py", **link)
+    assert not app.exception
+    assert words in app.title[0].value
+
+
+def test_a_damaged_choice_is_named_and_the_default_runs():
+    app = open_app("jobs.py", mix="sacct", sacct="cut", load="high", cluster="idle")
+    assert ["damaged" in app.error[0].value, "Upload them" in app.error[1].value] == [True, True]
+    assert "80 is used" in app.error[2].value and "32 GPUs" in app.title[0].value
