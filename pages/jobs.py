@@ -3,12 +3,13 @@
 import streamlit as st
 
 from fabric.model.errors import FabricError
-from fabric.ui import controls, text, toolbar
+from fabric.ui import controls, state, text, toolbar
 from fabric.ui.charts import lazy_tabs
 from fabric.ui.job_cluster import choose_target, site_controls
 from fabric.ui.job_view import job_controls, show_job
 from fabric.ui.mix_choice import choose_mix
 from fabric.ui.mix_view import show_mix
+from fabric.ui.node_picker import node_picker
 
 TABS = {"job": "One job", "mix": "Job mix"}
 
@@ -23,6 +24,8 @@ with problems:
     choice = choose_mix(st.sidebar.container(), with_job_count=name == "mix")
 site_controls()
 with st.sidebar:
+    if target and target.sizing:
+        node_picker(state.workspace().current)
     controls.unit_switch()
 
 headline = "Jobs cannot be placed on this design"

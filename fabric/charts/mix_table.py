@@ -12,11 +12,8 @@ from fabric.model.units import Unit, count
 
 
 def mix_sentence(report: MixReport) -> str:
-    sentence = mix_text.mix_headline(report)
-    if report.spreads:
-        sentence += f"; {mix_text.one_leaf_text(report)} of multi-node jobs land under one leaf"
     unfit = f" {count(report.rejected_count, 'job')} would not fit, so the workload differs."
-    return f"{sentence}.{unfit * bool(report.rejected_count)}"
+    return f"{mix_text.mix_headline(report)}.{unfit * bool(report.rejected_count)}"
 
 
 def _kept(name: Collective, figure: str, report: MixReport) -> str:

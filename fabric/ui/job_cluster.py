@@ -93,6 +93,7 @@ def cluster_line(target: Target) -> str:
     design = "the design" if own_name == DEFAULT_NAME else quote(own_name)
     name = f"{design} at {ratio(sizing.oversubscription)}" if sizing else "your site"
     size = f"{count(cluster.node_count, 'node')} with {count(cluster.gpu_count, 'GPU')}"
+    size += " (assumed)" * (cluster.takes_any_gpu_type and not (sizing and sizing.node))
     return text.message(f"Slurm {SLURM_VERSION} on {name}: {size} under {count(len(cluster.tree.leaves), 'leaf')}.")
 
 

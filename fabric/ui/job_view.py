@@ -20,6 +20,7 @@ from fabric.ui.mix_runs import BUSY_AFTER_JOBS, Neighbours, Target, busy_cluster
 _MOST_LINK_CHARACTERS = 1_000
 # Past this, filling the cluster takes too long to do unasked.
 _MOST_NODES_BUSY_AT_FIRST = 5_000
+_WORTH_A_WARNING = 0.98
 _ALONE = (
     "Bandwidth is bus bandwidth for large messages, as nccl-tests prints it, with ranks in node order. "
     "It is an estimate for the job alone on its links, unless it says otherwise."
@@ -123,7 +124,8 @@ def _metrics(target: Target, placement: slurm.Placement, neighbours: Neighbours)
         else:
             metrics.append((collective_title(name), "unknown", "the files give no links"))
     show_metrics(metrics)
-    if slowed := [name for name in flows if sharing[name] != flows[name].alone]:
+    notable = {name: _WORTH_A_WARNING * (flow.alone.bus_gbyte_s or 0) for name, flow in flows.items()}
+    if slowed := [name for name in flows if (sharing[name].bus_gbyte_s or 0) < notable[name]]:
         rates = " and ".join(f"{collective_title(name).lower()} to {bus_text(sharing[name], unit)}" for name in slowed)
         st.warning(f"**While the other jobs communicate too,** shared links slow {rates}.")
 

@@ -102,8 +102,9 @@ def choose_mix(controls: DeltaGenerator, *, with_job_count: bool = True) -> MixC
         **state.mirror("mix", name, lambda key: _set_view("mix", "" if key == first else key), list(mixes)),
     )
     controls.slider(
-        "Load (% of GPU time asked for)",
+        "Load (%)",
         *_NUMBERS["load"][1:],
+        help="The share of all GPU time that the arriving jobs ask for.",
         **state.mirror("mix load", load, partial(_set_number, "load")),
     )
     if with_job_count:

@@ -1,10 +1,13 @@
 """Shared bandwidth against a linear programme on the wired fabric, with traffic written out GPU by GPU."""
 
 import random
+from collections import Counter
 from itertools import permutations
 
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import fabric
 from fabric.jobs.collectives import estimate_collectives
@@ -12,7 +15,9 @@ from fabric.jobs.gpu_job import packed
 from fabric.jobs.link_sharing import fair_gbyte_s, while_sharing
 from fabric.jobs.placed_traffic import SHOWN, flows_of
 from fabric.jobs.slurm import Share, design_cluster, parse_request, place
+from fabric.model.node_catalogue import node_catalogue
 from fabric.study import Study
+from tests.support.fabrics import fat_tree_fields, grouped_fields, possible
 from tests.support.oracle import optimal_throughput
 
 EFFICIENCY = 0.95
@@ -162,3 +167,21 @@ def test_jobs_inside_a_node_share_nothing():
     single, inside = flows_of(sizing, [share(0, [0])]), flows_of(sizing, [share(1)])
     assert single == {}
     assert while_sharing([single, inside])[1]["all_reduce"].limited_by == "NVLink"
+
+
+@settings(max_examples=150)
+@given(fat_tree_fields(16) | grouped_fields(16), st.sampled_from([None, *node_catalogue()]), st.randoms())
+def test_on_any_design_a_lone_job_is_not_slowed_and_no_link_is_overfilled(fields, node, rng):
+    sizing = Study(possible(fields | {"node": node})).sizing
+    gpu_count, jobs = sizing.node.gpu_count if node else 8, [[], [], []]
+    for number in sorted(rng.sample(range(sizing.node_count), min(12, sizing.node_count))):
+        owners = [rng.randrange(3) for _ in range(gpu_count)]
+        for owner in set(owners):
+            jobs[owner].append(share(number, [gpu for gpu, own in enumerate(owners) if own == owner]))
+    everyone, filled = [flows_of(sizing, job) for job in jobs], Counter()
+    for flows, sharing in zip(everyone, while_sharing(everyone), strict=True):
+        assert while_sharing([flows]) == [{name: flow.alone for name, flow in flows.items()}]
+        for name, flow in flows.items():
+            for link, fill in zip(flow.links, flow.fills, strict=True):
+                filled[name, link] += fill * sharing[name].bus_gbyte_s
+    assert max(filled.values(), default=0) <= 1 + 1e-6

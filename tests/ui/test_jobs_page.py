@@ -99,3 +99,11 @@ def test_a_damaged_choice_is_named_and_the_default_runs():
     app = open_app("jobs.py", mix="sacct", sacct="cut", load="high", cluster="idle")
     assert ["damaged" in app.error[0].value, "Upload them" in app.error[1].value] == [True, True]
     assert "80 is used" in app.error[2].value and "32 GPUs" in app.title[0].value
+
+
+@pytest.mark.parametrize("data", [b"", b"\xef\xbb\xbf\r\n", b"name,radix\nA,36"])
+def test_a_file_that_is_no_sacct_output_changes_nothing(data):
+    app = open_app("jobs.py", cluster="idle")
+    app.file_uploader(key="sacct upload 0").set_value(("jobs.txt", data, "text/plain")).run()
+    assert "No header line has an AllocTRES column" in app.error[0].value
+    assert "mix" not in app.query_params
