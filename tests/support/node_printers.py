@@ -134,6 +134,11 @@ DAMAGE = {
     "escape replaced": _colour("\ufffd"),
     "escape lost": _colour(""),
     "in a JSON string": lambda text: json.dumps({"body": f"Mine:\n\x1b[0m{text}"}),
+    "in a string in a string": lambda text: json.dumps(json.dumps(f"\x1b[4m{text}")),
+    "reset by tput": _each_line("\x1b(B\x1b[m"),
+    "through syslog": lambda text: "#033[4m" + text.replace("\t", "#011").replace("\n", "#012"),
+    "escaped for Markdown": lambda text: re.sub(r"[_=#\[\]-]", r"\\\g<0>", text),
+    "HTML line breaks": lambda text: html.escape(text).replace("\n", "<br />"),
     "HTML": lambda text: f"<pre>{html.escape(text)}</pre>",
     "in a report": lambda text: (
         f"GPU0 is slow with X and PIX!\n```\nme@box:~$ run\n{text}```\nWhy is GPU9 idle?\nme@box:~$"
@@ -144,4 +149,7 @@ DAMAGE = {
     "header's first cell lost": _header(lambda line: " ".join(line.split()[1:])),
     "Markdown table": lambda text: "\n".join(map(_markdown_row, text.split("\n"))),
 }
-TABLE_DAMAGE = DAMAGE | {"logged": _each_line("2025-01-31 12:00:01 node01: ")}
+TABLE_DAMAGE = DAMAGE | {
+    "logged": _each_line("2025-01-31 12:00:01 node01: "),
+    "tagged by mpirun": _each_line("[1,0]<stdout>:"),
+}

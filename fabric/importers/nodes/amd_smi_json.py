@@ -2,8 +2,10 @@
 
 import json
 import re
+from typing import Any
 
 from fabric.importers.nodes.amd_tables import Table, TableName, node_from_tables
+from fabric.importers.nodes.assemble import only_node
 from fabric.model.node import NodeError, NodeTopology
 
 COMMAND = "amd-smi topology --json"
@@ -13,11 +15,18 @@ _KEYS: dict[TableName, str] = {"weight": "weight", "link type": "link_type", "ba
 
 
 def read(text: str) -> NodeTopology:
-    start = min(match.start() for match in MARK.finditer(text))
-    try:
-        entries, _ = json.JSONDecoder().raw_decode(text, start)
-    except (ValueError, RecursionError):
-        raise NodeError("The JSON is cut short or damaged.") from None
+    reports, end = [], 0
+    while match := MARK.search(text, end):
+        try:
+            entries, end = json.JSONDecoder().raw_decode(text, match.start())
+        except (ValueError, RecursionError):
+            raise NodeError("The JSON is cut short or damaged.") from None
+        reports.append(entries)
+    # amd-smi's other reports open alike, and may stand in the same paste.
+    return only_node(_node(entries) for entries in [each for each in reports if "links" in each[0]] or reports)
+
+
+def _node(entries: list[Any]) -> NodeTopology:
     try:
         peers = {entry["gpu"]: {link["gpu"]: dict(link) for link in entry["links"]} for entry in entries}
         gpus = sorted(peers)

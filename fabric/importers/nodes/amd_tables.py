@@ -41,7 +41,13 @@ def _section(text: str, start: int) -> str:
 
 
 def _table(name: TableName, section: str, label: str) -> Table:
-    rows = list(re.finditer(rf"({label})((?:[ \t]++(?:{_CELLS[name]})(?![\w:.-]))++)", section))
+    cell = rf"(?:{_CELLS[name]})(?![\w:.-])"
+    row_pattern = re.compile(rf"({label})((?:[ \t]++{cell})++)")
+    rows = list(row_pattern.finditer(section))
+    if any(len(row[2].split()) < len(rows) for row in rows):
+        # Mail wraps long rows: a line of nothing but cells continues the one above.
+        section = re.sub(rf"(?m)\n(?=(?:[ \t]*+{cell})++[ \t]*+$)", " ", section)
+        rows = list(row_pattern.finditer(section))
     if not rows:
         raise NodeError(f"The {name} table is cut short, or the tool reported errors in its place.")
     named = set(re.findall(label, section[: rows[-1].end()]))

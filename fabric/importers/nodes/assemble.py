@@ -6,10 +6,18 @@ from dataclasses import replace
 
 from fabric.gpu.models import gpu_models
 from fabric.gpu.nics import distance
-from fabric.model.node import Fact, Link, Nic, NodeTopology, Place
+from fabric.model.node import Fact, Link, Nic, NodeError, NodeTopology, Place
 from fabric.model.units import count
 
 _SLOWEST_FABRIC_GBIT_S = 10
+
+
+def only_node(nodes: Iterable[NodeTopology]) -> NodeTopology:
+    """A paste may repeat a topology, but which of two was meant is not ours to guess."""
+    first, *others = nodes
+    if any(other != first for other in others):
+        raise NodeError(f"The text holds {len(others) + 1} topologies that differ, and a node has one.")
+    return first
 
 
 def tidy_paths(paths: Sequence[Sequence[Hashable]]) -> list[tuple[int, ...]]:

@@ -9,12 +9,13 @@ from xml.etree.ElementTree import Element, ParseError
 from defusedxml.ElementTree import fromstring
 
 from fabric.gpu.models import gpu_models
-from fabric.importers.nodes.assemble import assemble, tidy_paths
+from fabric.importers.nodes.assemble import assemble, only_node, tidy_paths
 from fabric.model.node import MAX_GPUS, MAX_NICS, NIC_NAME, Fact, Link, LinkKind, Nic, NodeError, NodeTopology, Place
 
 COMMAND = "a job with NCCL_TOPO_DUMP_FILE=topo.xml"
 MARK = re.compile(r"<(?:system|graphs)\s+version|<system>\s*<cpu|<(?:cpu\s[^<>]*numaid|pci\s+busid)=")
 
+_OPENING = re.compile(r"<system(?:\s+version|>\s*<cpu)")
 _GPU_CLASSES = ("0x03", "0x1200")
 _NIC_CLASS = "0x02"
 _NVSWITCH_CLASS = "0x068000"
@@ -34,7 +35,11 @@ class _Device:
 
 
 def read(text: str) -> NodeTopology:
-    cpus = _system(text).findall("cpu")
+    return only_node(map(_node, _systems(text)))
+
+
+def _node(system: Element) -> NodeTopology:
+    cpus = system.findall("cpu")
     notes = []
     if len({cpu.get("host_hash") for cpu in cpus}) > 1:
         cpus = [cpu for cpu in cpus if cpu.get("host_hash") == cpus[0].get("host_hash")]
@@ -76,19 +81,19 @@ def read(text: str) -> NodeTopology:
     )
 
 
-def _system(text: str) -> Element:
-    opening = re.search(r"<system(?:\s+version|>\s*<cpu)", text)
+def _systems(text: str) -> Iterator[Element]:
+    opening = _OPENING.search(text)
     if not opening and "<graphs" in text:
         raise NodeError("This is an NCCL graph file, not a topology file.")
-    end = text.find("</system>", opening.start()) if opening else -1
-    if not opening or end < 0:
+    if not opening or text.find("</system>", opening.start()) < 0:
         raise NodeError("The XML is cut short: it must run from <system> to </system>.")
-    try:
-        root: Element = fromstring(text[opening.start() : end] + "</system>")
-    except ParseError as error:
-        line = text.count("\n", 0, opening.start()) + error.position[0]
-        raise NodeError(f"The XML is damaged at line {line}.") from None
-    return root
+    while opening and (end := text.find("</system>", opening.start())) >= 0:
+        try:
+            yield fromstring(text[opening.start() : end] + "</system>")
+        except ParseError as error:
+            line = text.count("\n", 0, opening.start()) + error.position[0]
+            raise NodeError(f"The XML is damaged at line {line}.") from None
+        opening = _OPENING.search(text, end)
 
 
 def _is_gpu(element: Element) -> bool:

@@ -47,6 +47,12 @@ def find_matrix(text: str) -> Matrix:
     return first
 
 
+def _lost_its_column(row: re.Match[str], width: int) -> bool:
+    """Lines cut off at the right leave a whole square, and below it rows with no X. Prose has a cell or two."""
+    cells = re.findall(_CELL, row[2])
+    return "X" not in cells and len(cells) >= (width if row[1].startswith(("NIC", "mlx")) else max(width, 3))
+
+
 def _matrix(text: str, rows: list[re.Match[str]]) -> Matrix:
     before = text[max(0, rows[0].start() - _MOST_HEADER_CHARACTERS) : rows[0].start()]
     header = next((line for line in before.split("\n")[:-4:-1] if re.search(r"GPU0|Affinity", line)), "")
@@ -65,6 +71,7 @@ def _matrix(text: str, rows: list[re.Match[str]]) -> Matrix:
     after = text[rows[width - 1].end() :][:_MOST_HEADER_CHARACTERS]
     named = re.findall(r"(?:GPU|NIC)[0-9]+", header[header.rfind("GPU0") :] if "GPU0" in header else header)
     named += re.findall(rf"\A[^\n]*\n\W*(GPU{gpu_count})[ \t]+[A-Z]{{2}}", after)
+    named += [row[1] for row in rows[width : width + 1] if _lost_its_column(row, width)]
     if missing := [label for label in named if label not in labels]:
         raise NodeError(f"The matrix is cut short or damaged: it has no cells for {missing[0]}.")
     for a, b in combinations(range(width), 2):

@@ -30,7 +30,7 @@ def read(text: str) -> NodeTopology:
     if model:
         links = [replace(link, gbyte_s=gpu_models()[model].link_gbyte_s) for link in links]
     places = _places(matrix)
-    names = dict(re.findall(rf"(NIC[0-9]+): *({NIC_NAME.pattern})", text, re.ASCII))
+    names = dict(re.findall(rf"(NIC[0-9]+):[ \t]*({NIC_NAME.pattern})", text, re.ASCII))
     nics = [
         Nic(None, place, names.get(label, label))
         for label, place in zip(matrix.labels[gpu_count:], places[gpu_count:], strict=True)

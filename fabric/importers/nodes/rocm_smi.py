@@ -9,9 +9,9 @@ COMMAND = "rocm-smi --showtopo --shownodesbw"
 MARK = re.compile(r"ROCm System Management|between two GPUs|= *Bandwidth *=|\(Topology\) Numa")
 
 _HEADINGS: dict[TableName, str] = {
-    "weight": r"Weight between two GPUs *=*",
-    "link type": r"Link Type between two GPUs *=*",
-    "bandwidth": r"= *Bandwidth *=+",
+    "weight": r"Weight\s+between\s+two\s+GPUs[\s=]*",
+    "link type": r"Link\s+Type\s+between\s+two\s+GPUs[\s=]*",
+    "bandwidth": r"=\s*Bandwidth\s*=[\s=]*",
 }
 _NUMA = re.compile(r"GPU ?\[?([0-9]{1,3})\]?\s*: *\(Topology\) Numa Node: *([0-9]{1,3})\b")
 

@@ -2,6 +2,7 @@
 
 import contextlib
 import random
+import textwrap
 from functools import partial
 from itertools import combinations
 
@@ -95,3 +96,34 @@ def test_scrambled_text_gives_a_node_or_a_message(tool):
             assert node_from_text(node_to_text(node)) == node
             read += 1
     assert read > 0
+
+
+@pytest.mark.parametrize("tool", TABLES)
+def test_lines_cut_off_at_the_right_are_refused_or_lose_no_device(tool):
+    refused = 0
+    for machine in machines(tool, 12):
+        text = TABLES[tool](machine).expandtabs(8)
+        whole = read_node(text)
+        for columns in range(24, 140, 4):
+            try:
+                node = read_node("\n".join(line[:columns] for line in text.splitlines()))
+            except NodeError:
+                refused += 1
+            else:
+                assert (node.gpu_count, len(node.nics)) == (whole.gpu_count, len(whole.nics)), columns
+    assert refused
+
+
+@pytest.mark.parametrize("tool", TABLES)
+def test_wrapped_rows_keep_their_links(tool):
+    for machine in machines(tool, 20):
+        text = TABLES[tool](machine)
+        lines = [textwrap.fill(line, 72, break_on_hyphens=False) for line in text.split("\n")]
+        assert read_node("\n".join(lines)).links == read_node(text).links
+
+
+@pytest.mark.parametrize("tool", FORMATS)
+def test_two_machines_in_one_paste_are_refused(tool):
+    text = "\n".join(FORMATS[tool](random_machine(random.Random(0), gpus=gpus)) for gpus in (2, 4))
+    with pytest.raises(NodeError, match="differ"):
+        read_node(text)
