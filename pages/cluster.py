@@ -27,6 +27,7 @@ else:
     study = Study(design.replace(**preview))
     st.title(cluster_views.headline(study.sizing, unit), anchor=False)
     with st.container(gap="xsmall"):
+        cluster_views.show_design(study)
         toolbar.show_notice()
         if preview:
             preview_offer(preview)

@@ -9,6 +9,7 @@ from fabric.jobs.gpu_job import node_of
 from fabric.model.node import NodeTopology
 from fabric.model.sizing import Sizing
 from fabric.model.units import count
+from fabric.topologies.assembly import numbered_name
 from fabric.topologies.node_settings import attachment_style
 
 _WIDTH_PX, _HEIGHT_PX = 560, 320
@@ -17,7 +18,7 @@ _MOST_LEAVES, _MOST_PORTS, _MOST_GPUS = 8, 24, 16
 
 
 def cluster_drawing(sizing: Sizing) -> tuple[str, str]:
-    """The drawing and its caption."""
+    """The drawing and its caption. Nodes, rails and planes count from 1, as in the links CSV; GPUs from 0."""
     node, attachment, style = node_of(sizing), sizing.attachment, attachment_style(sizing)
     drawing = Drawing((0, _WIDTH_PX), (0, _HEIGHT_PX), _WIDTH_PX, _HEIGHT_PX)
     rails = sizing.topology.planes if style == "rail-only" else attachment.rails
@@ -35,12 +36,12 @@ def cluster_drawing(sizing: Sizing) -> tuple[str, str]:
             width,
             28,
             colour,
-            "Leaf" if rails == 1 else f"Rail {rail}" if width > 52 else str(rail),
+            "Leaf" if rails == 1 else f"Rail {rail + 1}" if width > 52 else str(rail + 1),
         )
         if sizing.up_ports:
             drawing.line((x, _LEAF_Y + 14), (x, _TOP_Y - 15), colour=colour, width_px=4)
             if style == "rail-only":
-                tile(drawing, (x, _TOP_Y), width, 30, colour, f"Plane {rail}")
+                tile(drawing, (x, _TOP_Y), width, 30, colour, f"Plane {rail + 1}")
     if sizing.up_ports and style != "rail-only":
         tile(drawing, (_WIDTH_PX / 2, _TOP_Y), _WIDTH_PX - 8, 30, GREY, _above(sizing))
     room = _WIDTH_PX / nodes
@@ -54,7 +55,7 @@ def cluster_drawing(sizing: Sizing) -> tuple[str, str]:
                 (x, _PORT_Y), (leaf_x + (x - leaf_x) * 0.3 * (rails == 1), _LEAF_Y - 14), colour=colour, width_px=2
             )
             drawing.box((x, _PORT_Y), min(16, width / len(drawn) - 3), 12, colour)
-        _draw_node(drawing, node, left, width, place)
+        _draw_node(drawing, node, left, width, numbered_name("node", place + 1, sizing.node_count))
     if node.domain_gpus:
         switch = node.links[0]
         title = f"{switch_name(switch)}: {node.domain_gpus} GPUs on {node.nodes_per_domain} nodes"
@@ -62,13 +63,13 @@ def cluster_drawing(sizing: Sizing) -> tuple[str, str]:
     return drawing.svg(f"Nodes attached {style}"), _caption(sizing, nodes, shown < rails or node.gpu_count > _MOST_GPUS)
 
 
-def _draw_node(drawing: Drawing, node: NodeTopology, left: float, width: float, place: int) -> None:
+def _draw_node(drawing: Drawing, node: NodeTopology, left: float, width: float, name: str) -> None:
     gpus = min(node.gpu_count, _MOST_GPUS)
     xs = {gpu: left + (gpu + 0.5) * width / gpus for gpu in range(gpus)}
     # The switch of a larger domain is outside the node.
     bottom = 84 if node.domain_gpus else 24
     drawing.box((left + width / 2, (_PORT_Y + bottom) / 2), width + 12, _PORT_Y - bottom, GREY, hollow=True)
-    drawing.label((left + width / 2, 10), f"Node {place}: {count(node.gpu_count, 'GPU')}")
+    drawing.label((left + width / 2, 10), f"{name}: {count(node.gpu_count, 'GPU')}")
     for gpu, x in xs.items():
         tile(drawing, (x, _GPU_Y), width / gpus - 4, 26, BLUE, str(gpu) if gpus <= 12 else "")
         if node.domain_gpus:

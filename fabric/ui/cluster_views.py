@@ -9,21 +9,26 @@ import streamlit as st
 from fabric.charts.cluster_drawing import cluster_drawing
 from fabric.charts.job_charts import job_size_chart, ladder_drawing, rung_rate
 from fabric.charts.node_tables import collectives_table, layout_table
+from fabric.comparison import switch_summary
+from fabric.design import DEFAULT_NAME
 from fabric.gpu.tensor_parallel import max_tensor_parallel
 from fabric.jobs.collectives import COLLECTIVES, Collective, Estimate, collective_title, estimate_collectives, job_sizes
 from fabric.jobs.gpu_job import largest_job, node_of, packed, scattered
 from fabric.jobs.ladder import bandwidth_ladder
 from fabric.jobs.link_efficiency import link_efficiencies
 from fabric.jobs.parallel_layout import parallel_layout
-from fabric.model.errors import FabricError, describe_changes
+from fabric.model.errors import FabricError, describe_changes, quote
+from fabric.model.limits import MAX_NAME_CHARACTERS
 from fabric.model.node import LINK_LABELS
 from fabric.model.sizing import Sizing
 from fabric.model.units import Unit, count, number, percent
-from fabric.topologies import size
+from fabric.study import Study
+from fabric.topologies import FAMILIES, size
 from fabric.topologies.node_settings import STYLES, Settings, Style, attachment_style, style_settings
 from fabric.ui import state, text
 from fabric.ui.charts import show_chart, show_drawing
 from fabric.ui.node_picker import apply_settings
+from fabric.ui.screens import screen_for
 from fabric.ui.view_controls import choice, step_slider, whole_box
 
 _PLACINGS = {"packed": packed, "scattered": scattered}
@@ -42,6 +47,19 @@ def headline(sizing: Sizing, unit: Unit) -> str:
     inner = next((rung for rung in ladder if rung.reach in ("island", "node") and rung.gbyte_s), None)
     inside = f"{rung_rate(inner, unit)} on {inner.network}, " if inner else ""
     return f"{count(sizing.gpu_count or 0, 'GPU')}, each {inside}{rung_rate(ladder[-1], unit)} across the fabric"
+
+
+def show_design(study: Study) -> None:
+    """The page has none of the fabric's inputs, so it says whose figures these are and where to change them."""
+    design, sizing = study.design, study.sizing
+    name = "" if design.name == DEFAULT_NAME else f"{quote(design.name, MAX_NAME_CHARACTERS)}: "
+    what = (
+        f"{name}{FAMILIES[design.family].title} of {count(sizing.node_count, 'node')} {switch_summary(sizing)}, "
+        f"with {number(design.link_gbit_s)} Gbit/s links."
+    )
+    row = st.container(horizontal=True, vertical_alignment="center", gap="xsmall")
+    row.markdown(text.message(what), width="content")
+    row.page_link(screen_for(design.family).path, label="Change the fabric", icon=":material/edit:")
 
 
 def attachment_switch(sizing: Sizing, pending: Settings) -> None:

@@ -1,6 +1,8 @@
 """The GPU nodes and Cluster pages without a browser, and their drawings for any node."""
 
+import csv
 import random
+from urllib.parse import parse_qsl, urlencode
 from xml.etree import ElementTree
 
 import pytest
@@ -12,14 +14,19 @@ from fabric.charts.node_drawing import node_drawing
 from fabric.charts.node_matrix import matrix_drawing
 from fabric.charts.node_tables import nic_table, nodes_side_by_side, tensor_table
 from fabric.design import Design
+from fabric.exporters import EXPORTERS
 from fabric.gpu.build import build_node
+from fabric.gpu.revise import revise
 from fabric.importers.nodes import read_node
 from fabric.jobs.ladder import bandwidth_ladder
 from fabric.model.node import NodeTopology, Place
 from fabric.model.node_catalogue import node_catalogue
 from fabric.model.node_text import node_from_text, node_to_text
+from fabric.storage import read_file
+from fabric.storage.link import read_link, write_link
 from fabric.topologies import size
 from fabric.topologies.node_settings import STYLES, style_settings
+from fabric.workspace import Workspace
 from tests.support import node_printers
 from tests.support.browser import ROOT
 from tests.support.random_nodes import random_machine
@@ -118,3 +125,28 @@ def test_a_refused_paste_names_the_command_and_changes_nothing():
     app.text_area[0].set_value("total 0\ndrwxr-xr-x 2 root root")
     assert click(app, "Read the paste").node == "mi300x"
     assert "nvidia-smi topo -m" in app.error[0].value
+
+
+@pytest.mark.parametrize(("family", "title"), [("fat-tree", "Fat tree"), ("dragonfly", "Dragonfly")])
+def test_the_cluster_page_names_its_design(family, title):
+    app = open_page("cluster", family=family, name="**Hall** 2", node="dgx-h100", nodes=12)
+    assert any(line.value.startswith(f"` **Hall** 2 `\\: {title} of 12 nodes") for line in app.markdown)
+
+
+def test_the_drawing_counts_as_the_links_csv_does():
+    design = Design(node="dgx-h100", link_gbit_s=400, planes=8, ports_per_node=1, nodes=120)
+    links = list(csv.DictReader(EXPORTERS["links"].write(Workspace(design)).splitlines()))
+    labels = set(ElementTree.fromstring(cluster_drawing(size(design.topology))[0]).itertext())
+    assert labels >= {f"{link['a_device']}: 8 GPUs" for link in links[:2]}
+    assert {label for label in labels if "Plane" in label} == {f"Plane {link['plane']}" for link in links}
+
+
+@pytest.mark.parametrize("name", ["=1+1", '"a";b,\\', "Zürich  節點 & 50%+", "0012"])
+def test_an_own_node_travels_in_the_csv_the_workspace_and_the_link(name):
+    node = revise(read_node(node_printers.nvidia_smi(random_machine(random.Random(3)))), name=name, kw=10.125)
+    design = Design(node=node_to_text(node))
+    workspace = Workspace(design).with_pin(design)
+    files = [EXPORTERS[kind].file_bytes(workspace) for kind in ("designs", "workspace")]
+    linked, _ = read_link(dict(parse_qsl(urlencode(write_link(workspace)))))
+    for back in (*map(read_file, files), linked):
+        assert {node_from_text(each.node) for each in (back.current, *back.pinned)} == {node}
