@@ -9,6 +9,7 @@ from fabric.topologies.node_settings import node_type_settings
 from fabric.ui import controls, node_editor, node_views, state, toolbar
 from fabric.ui.charts import lazy_tabs
 from fabric.ui.node_import import import_controls
+from fabric.ui.node_links import links_form
 from fabric.ui.node_picker import PREVIEW_NODE, node_picker, preview_offer, suited_settings_offer
 
 design, unit = state.workspace().current, state.workspace().unit
@@ -40,6 +41,6 @@ with tab:
         node_views.show_beside(node, unit)
     elif name == "edit":
         node_editor.facts_form(node)
-        node_editor.links_form(node)
+        links_form(node)
     else:
         node_editor.build_form()

@@ -91,20 +91,26 @@ def link_rows(node: NodeTopology) -> list[LinkRow]:
     ]
 
 
+def row_links(row: LinkRow, gpu_count: int) -> list[Link]:
+    gpus = read_numbers(row.gpus)
+    if len(gpus) < 2:
+        raise NodeError(f"A link needs two GPUs or more, such as 0,1 or 0-3, not {quote(row.gpus)}.")
+    check_range("A linked GPU's number", gpus[-1], 0, gpu_count - 1)
+    return [
+        Link(ends, row.kind, row.gbyte_s, row.count, row.switched, typed=True)
+        for ends in _joined(gpus, "switch" if row.switched else "mesh")
+    ]
+
+
 def with_links(node: NodeTopology, rows: Iterable[LinkRow]) -> NodeTopology:
     """The node with these links and no others. Only new and changed links count as typed."""
     before = pair_links(node)
     links = []
     for row in rows:
-        gpus = read_numbers(row.gpus)
-        if len(gpus) < 2:
-            raise NodeError(f"A link needs two GPUs or more, such as 0,1 or 0-3, not {quote(row.gpus)}.")
-        check_range("A linked GPU's number", gpus[-1], 0, node.gpu_count - 1)
-        for ends in _joined(gpus, "switch" if row.switched else "mesh"):
-            link = Link(ends, row.kind, row.gbyte_s, row.count, row.switched, typed=True)
-            old = before.get((ends[0], ends[1]))
+        for link in row_links(row, node.gpu_count):
+            old = before.get((link.gpus[0], link.gpus[1]))
             links.append(old if old and replace(old, typed=True, name="") == link else link)
-    if tuple(sorted(links)) == node.links:
+    if node.links_known and tuple(sorted(links)) == node.links:
         return node
     assumed = node.assumed if set(links) & set(node.links) else node.assumed - {"wiring", "link_count", "link_gbyte_s"}
     return derived_from(node, replace(node, links=tuple(links), links_known=True, assumed=assumed))

@@ -1,18 +1,16 @@
-"""Forms that change a node's facts or links, or build a new node."""
+"""Forms that change a node's facts, or build a new node."""
 
 from collections.abc import Callable
-from dataclasses import asdict, fields
 from typing import Any
 
-import pandas as pd
 import streamlit as st
 
-from fabric.gpu.build import LINK_LAYOUTS, LinkRow, build_node, link_rows, with_links
+from fabric.gpu.build import LINK_LAYOUTS, build_node
 from fabric.gpu.models import gpu_models
 from fabric.gpu.revise import revise
-from fabric.model.errors import quote
-from fabric.model.node import LINK_LABELS, MAX_GPUS, MAX_NICS, NodeError, NodeTopology
-from fabric.ui import state
+from fabric.model.errors import FabricError, quote
+from fabric.model.node import LINK_LABELS, MAX_GPUS, MAX_NICS, NodeTopology
+from fabric.ui import state, text
 from fabric.ui.node_picker import use_node
 
 _NUMBERS = {
@@ -33,17 +31,18 @@ _WIRINGS = {True: "Through a switch", False: "Direct"}
 _LAYOUTS = dict(zip(LINK_LAYOUTS, ("Through a switch", "Full mesh", "Ring", "None: PCIe only"), strict=True))
 
 
-def _submit(label: str, make: Callable[[], NodeTopology]) -> None:
-    """A node that is refused leaves the form as it was typed."""
-
-    @state.action
-    def use() -> None:
+def submit_node(label: str, make: Callable[[], NodeTopology]) -> None:
+    """A refusal leaves the form as typed, and stands by its button: the top of the page may be out of sight."""
+    row = st.container(horizontal=True, vertical_alignment="center", gap="xsmall", wrap=False)
+    if not row.form_submit_button(label, type="primary"):
+        return
+    try:
         node = make()
         use_node(node, f"The design's node is now {quote(node.name)}.")
-
-    if st.form_submit_button(label, type="primary"):
-        use()
-        st.rerun()
+    except FabricError as error:
+        row.error(text.message(f"{error} Nothing was changed."))
+        return
+    st.rerun()
 
 
 def _facts(node: NodeTopology) -> dict[str, Any]:
@@ -117,37 +116,7 @@ def facts_form(node: NodeTopology) -> None:
             for key, value in new.items()
             if value != old[key] and not (value is None and key in _NEVER_UNKNOWN)
         }
-        _submit("Apply the facts", lambda: revise(node, **changes))
-
-
-def links_form(node: NodeTopology) -> None:
-    column = st.column_config
-    table = pd.DataFrame(map(asdict, link_rows(node)), columns=[field.name for field in fields(LinkRow)])
-    with st.form(f"links {hash(node)}"):
-        edited = st.data_editor(
-            table.astype({"gpus": "string", "kind": "string", "gbyte_s": float, "count": "Int64", "switched": bool}),
-            key=f"link rows {hash(node)}",
-            num_rows="dynamic",
-            hide_index=True,
-            column_config={
-                "gpus": column.TextColumn("GPUs, such as 0,1 or 0-3"),
-                "kind": column.SelectboxColumn("Type", options=list(LINK_LABELS), default="nvlink"),
-                "gbyte_s": column.NumberColumn("One link (GB/s)", default=25),
-                "count": column.NumberColumn("Parallel links", min_value=1, step=1, default=1),
-                "switched": column.CheckboxColumn("Through a switch", default=False),
-            },
-        )
-        st.caption("The GPUs of a row are joined pair by pair, or each has that many links to one switch.")
-        _submit("Apply the links", lambda: with_links(node, _rows(edited)))
-
-
-def _rows(table: pd.DataFrame) -> list[LinkRow]:
-    rows = []
-    for place, (gpus, kind, gbyte_s, links, switched) in enumerate(table.itertuples(index=False), 1):
-        if any(map(pd.isna, (gpus, kind, gbyte_s, links))):
-            raise NodeError(f"Row {place} of the links has an empty cell. Fill it, or delete the row.")
-        rows.append(LinkRow(gpus, kind, float(gbyte_s), int(links), pd.notna(switched) and bool(switched)))
-    return rows
+        submit_node("Apply the facts", lambda: revise(node, **changes))
 
 
 def build_form() -> None:
@@ -166,4 +135,4 @@ def build_form() -> None:
             "nics": grid.number_input("Fabric NICs", 0, MAX_NICS, 8),
             "nic_gbit_s": grid.number_input("Each NIC (Gbit/s)", 0.0, value=400.0, step=100.0, format="%g"),
         }
-        _submit("Build the node", lambda: build_node(**values))
+        submit_node("Build the node", lambda: build_node(**values))

@@ -92,3 +92,7 @@ def test_typed_links_replace_unknown_ones():
 def test_bad_edits_are_refused(edit, message):
     with pytest.raises(NodeError, match=message):
         edit()
+
+
+def test_an_empty_table_says_that_unknown_links_are_absent():
+    assert with_links(replace(TRAY, links=(), links_known=False), []).links_known

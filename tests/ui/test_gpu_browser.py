@@ -7,6 +7,9 @@ from playwright.sync_api import expect
 from tests.support.node_printers import nvidia_smi
 from tests.support.random_nodes import random_machine
 
+# The table hands its edits to the form after a pause, and shows no sign of it.
+_TABLE_DELAY_MS = 1000
+
 
 def test_a_pasted_matrix_overlays_both_families_and_survives_the_link(visit, shared):
     visitor = visit("/nodes")
@@ -52,3 +55,39 @@ def test_an_uploaded_node_is_picked_from_and_the_view_is_in_the_link(visit):
             visitor.page.get_by_test_id("stButtonGroup").get_by_text(gpu, exact=True).click()
     visitor.reload()
     expect(visitor.page.locator("h3")).to_have_text(["best picks 1-2", "link picks 1-2"])
+
+
+def type_into_links(visitor, row, column, text):
+    """The table is a canvas: click its first cell, and go on by the keys."""
+    page = visitor.page
+    page.get_by_test_id("data-grid-canvas").scroll_into_view_if_needed()
+    page.get_by_test_id("stDataFrame").click(position={"x": 80, "y": 35 * row + 52}, delay=100)
+    page.wait_for_timeout(_TABLE_DELAY_MS)
+    for key in ("ArrowRight",) * column + ("Enter",):
+        page.keyboard.press(key, delay=100)
+    editor = page.locator("#portal").locator("input, textarea")
+    editor.press("Control+a")
+    editor.press_sequentially(text)
+    editor.press("Enter")
+    expect(page.get_by_test_id(f"glide-cell-{column + 1}-{row}")).not_to_be_empty()
+    page.wait_for_timeout(_TABLE_DELAY_MS)
+
+
+def test_links_are_typed_into_the_table(visit):
+    visitor = visit("/nodes?tab=edit&node=dgx-h100&link_gbit_s=400&rails=8")
+    type_into_links(visitor, 0, 2, "37,5")
+    visitor.click("Apply the links")
+    assert visitor.metrics()["Fast links per GPU"] == "675 GB/s"
+
+    type_into_links(visitor, 0, 0, "0-9")
+    visitor.click("Apply the links")
+    refusal = visitor.page.get_by_test_id("stAlert").filter(has_text="Row 1: A linked GPU's number must be from 0 to 7")
+    expect(refusal).to_be_in_viewport()
+
+    type_into_links(visitor, 0, 0, "0-3")
+    visitor.page.get_by_role("button", name="Add row").click()
+    visitor.page.wait_for_timeout(_TABLE_DELAY_MS)
+    visitor.click("Apply the links")
+    expect(visitor.page.get_by_text("up to 4")).to_be_visible()
+    visitor.reload()
+    assert (visitor.metrics()["Tensor parallelism"], visitor.metrics()["Islands"]) == ("up to 4", "5")
