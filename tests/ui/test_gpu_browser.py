@@ -27,11 +27,11 @@ def test_a_pasted_matrix_overlays_both_families_and_survives_the_link(visit, sha
     assert "72" in visitor.metrics().values()
     visitor.switch_to("Cluster")
     expect(visitor.headline).to_have_text("576 GPUs, each 150 GB/s on NVLink, 6.25 GB/s across the fabric")
-    expect(visitor.page.get_by_text("9 spines")).to_be_visible()
+    expect(visitor.page.get_by_text("Fat tree of 72 nodes on 16 leaves and 9 spines")).to_be_visible()
 
     visitor.switch_to("Megafly")
     visitor.switch_to("Cluster")
-    expect(visitor.page.get_by_text("Megafly of")).to_be_visible()
+    expect(visitor.page.get_by_role("paragraph").filter(has_text="Megafly of")).to_be_visible()
     expect(visitor.headline).to_contain_text("150 GB/s on NVLink")
 
     colleague = visit(visitor.page.url)
