@@ -1,7 +1,7 @@
 """The functions of the public API."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +9,7 @@ from fabric.design import Design
 from fabric.exporters import EXPORTERS
 from fabric.model.errors import FabricError, quote
 from fabric.model.field_values import parse_threshold
+from fabric.model.pricing_record import read_pricing
 from fabric.model.sizing import DEFAULT_THRESHOLD
 from fabric.model.wiring import Wiring
 from fabric.storage import read_file
@@ -17,12 +18,20 @@ from fabric.study import Result, Study
 from fabric.workspace import Workspace
 
 
-def evaluate(design: Design | None = None, /, *, threshold: float = DEFAULT_THRESHOLD, **fields: Any) -> Result:
-    """Size and rate a design. Fields given by name make one, or change the one given.
+def evaluate(
+    design: Design | None = None,
+    /,
+    *,
+    threshold: float = DEFAULT_THRESHOLD,
+    pricing: Mapping[str, Any] | str | None = None,
+    **fields: Any,
+) -> Result:
+    """Size, rate and price a design. Fields given by name make one, or change the one given.
 
-    `threshold` is the share of line rate from which a design is fit for all-to-all.
+    `threshold` is the share of line rate from which a design is fit for all-to-all. `pricing` holds
+    prices and site settings, as a workspace's `pricing` or a result's does.
     """
-    return Study(_design(design, fields), parse_threshold(threshold)).result
+    return Study(_design(design, fields), parse_threshold(threshold), *read_pricing(pricing or {})).result
 
 
 def wire(design: Design | None = None, /, **fields: Any) -> Wiring:

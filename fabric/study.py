@@ -2,20 +2,26 @@
 
 from dataclasses import dataclass, fields
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 
 from fabric import topologies
 from fabric.design import Design
 from fabric.model.findings import Finding
+from fabric.model.prices import PLANNING_PRICES, Prices
+from fabric.model.pricing_record import pricing_text
+from fabric.model.site import USUAL_SITE, Site
 from fabric.model.sizing import DEFAULT_THRESHOLD, Certainty
 from fabric.model.wiring import Wiring
+from fabric.physical.bill import Bill, bill_for
 
 
 @dataclass(frozen=True, kw_only=True)
 class Result:
     """A design's figures, under the names that `evaluate --json` and the design CSV use.
 
-    Counts cover all planes. Bandwidths are per direction.
+    Counts cover all planes. Bandwidths are per direction. `cost` and `power_kw` are of the fabric
+    alone, and None, with a warning, where a figure is missing. `pricing` holds the prices and site
+    settings that differ from the defaults, as JSON.
     """
 
     design: Design
@@ -48,6 +54,12 @@ class Result:
     max_hops: int
     mean_hops: float
     hops_are: Certainty
+    cost: float | None
+    currency: str
+    power_kw: float | None
+    rack_count: int | None
+    cost_method: Literal["rack layout", "closed form"]
+    pricing: str | None
     warnings: tuple[str, ...]
 
     def as_dict(self) -> dict[str, Any]:
@@ -62,9 +74,17 @@ RESULT_NAMES = tuple(field.name for field in fields(Result) if field.name != "de
 class Study:
     """Raises DesignError at once for a design that cannot be wired."""
 
-    def __init__(self, design: Design, threshold: float = DEFAULT_THRESHOLD) -> None:
+    def __init__(
+        self,
+        design: Design,
+        threshold: float = DEFAULT_THRESHOLD,
+        prices: Prices = PLANNING_PRICES,
+        site: Site = USUAL_SITE,
+    ) -> None:
         self.design = design
         self.threshold = threshold
+        self.prices = prices
+        self.site = site
         self.sizing = topologies.size(design.topology)
 
     @cached_property
@@ -76,8 +96,12 @@ class Study:
         return topologies.wire(self.sizing)
 
     @cached_property
+    def bill(self) -> Bill:
+        return bill_for(self.sizing, self.design.switch, self.prices, self.site)
+
+    @cached_property
     def result(self) -> Result:
-        worst_case, valiant = self.sizing.worst_case, self.sizing.valiant
+        worst_case, valiant, bill = self.sizing.worst_case, self.sizing.valiant, self.bill
         own: dict[str, Any] = {
             "all_to_all_is": self.sizing.all_to_all.certainty,
             "worst_case_gbyte_s": _tidy(worst_case.gbyte_s),
@@ -86,7 +110,13 @@ class Study:
             "valiant_is": valiant and valiant.certainty,
             "all_to_all_ok": self.sizing.fits_all_to_all(self.threshold),
             "all_to_all_threshold": self.threshold,
-            "warnings": tuple(str(finding) for finding in self.findings if finding.level == "warning"),
+            "cost": bill.cost,
+            "currency": self.prices.currency,
+            "power_kw": bill.power_kw,
+            "rack_count": bill.floor and bill.floor.rack_count,
+            "cost_method": "rack layout" if bill.is_laid_out else "closed form",
+            "pricing": pricing_text(self.prices, self.site),
+            "warnings": tuple(str(finding) for finding in self.findings + bill.gaps if finding.level == "warning"),
         }
         sized = {name: _tidy(getattr(self.sizing, name)) for name in RESULT_NAMES if name not in own}
         return Result(design=self.design, **sized, **own)

@@ -7,8 +7,12 @@ from itertools import count
 from fabric.design import Design
 from fabric.model.errors import FabricError, quote
 from fabric.model.limits import MAX_NAME_CHARACTERS, MAX_PINNED
+from fabric.model.parts import OTHER_PARTS, Part, part_named
+from fabric.model.prices import PLANNING_PRICES, Prices
+from fabric.model.site import USUAL_SITE, Site
 from fabric.model.sizing import DEFAULT_THRESHOLD
 from fabric.model.units import Unit
+from fabric.study import Study
 from fabric.topologies import FAMILIES, same_hardware, size_if_possible
 
 
@@ -25,11 +29,29 @@ class Workspace:
     threshold: float = DEFAULT_THRESHOLD
     unit: Unit = "GB/s"
     parked: tuple[Design, ...] = ()
+    prices: Prices = PLANNING_PRICES
+    site: Site = USUAL_SITE
 
     @property
     def designs(self) -> tuple[Design, ...]:
         """What commands work on: the pinned designs, or else the current one."""
         return self.pinned or (self.current,)
+
+    def study(self, design: Design) -> Study:
+        """Rated and priced with this workspace's settings. Raises DesignError if it cannot be wired."""
+        return Study(design, self.threshold, self.prices, self.site)
+
+    def alone(self, design: Design) -> "Workspace":
+        """One design with these settings, for its own files."""
+        return replace(self, current=design, pinned=(), baseline=0, parked=())
+
+    def parts(self) -> list[Part]:
+        """Those that bear on the price of some design here, and those with figures of the user's own."""
+        parts: dict[Part, None] = {}
+        for design in (self.current, *self.pinned, *self.parked):
+            if size_if_possible(design.topology):
+                parts |= dict.fromkeys(self.study(design).bill.parts_considered())
+        return list(parts | dict.fromkeys([*(part_named(name) for (name, _), _ in self.prices.edits), *OTHER_PARTS]))
 
     def place_of(self, name: str) -> int:
         for place, design in enumerate(self.pinned):

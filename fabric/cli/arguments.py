@@ -11,8 +11,11 @@ from fabric.design import Design
 from fabric.model.errors import DesignError, FabricError, FileError, quote
 from fabric.model.field_names import near_miss
 from fabric.model.field_values import parse_threshold
+from fabric.model.site import SETTINGS
+from fabric.model.switches import switch_catalogue
 from fabric.model.topology import ALIASES, FIELDS, field_choices
 from fabric.storage import read_file
+from fabric.storage.price_csv import read_price_csv
 from fabric.storage.text import read_path, read_stream, write_path
 from fabric.study import Study
 from fabric.workspace import Workspace
@@ -40,19 +43,34 @@ def add_design_arguments(parser: argparse.ArgumentParser) -> None:
         "designs", nargs="?", metavar="DESIGNS", help="a design CSV or a saved JSON; - for standard input"
     )
     parser.add_argument("--name", help="the design to take from the file, or the name of one made from flags")
+    add_settings_and_fields(parser, "They make a design, or change every design of the file.").add_argument(
+        "--switch", metavar="ID", help=f"Sets radix and link speed: {', '.join(switch_catalogue())}. Default: generic."
+    )
+
+
+def add_settings_and_fields(parser: argparse.ArgumentParser, fields_help: str) -> "argparse._ArgumentGroup":
+    parser.add_argument("--prices", metavar="CSV", help="a price CSV, laid over the planning assumptions")
+    parser.add_argument(
+        "--site", action="append", default=[], metavar="NAME=VALUE", help=f"a site setting: {', '.join(SETTINGS)}"
+    )
     parser.add_argument("--threshold", help="share of line rate from which a design is fit for all-to-all (0.7)")
     parser.add_argument("-o", "--output", metavar="PATH", help="write here instead of to standard output")
-    group = parser.add_argument_group("design fields", "They make a design, or change every design of the file.")
+    group = parser.add_argument_group("design fields", fields_help)
     for field, declared in FIELDS.items():
         default = "" if declared.default is None else f" Default: {Design().as_dict()[field]}."
         metavar = "|".join(field_choices(field)) or ("ID" if field == "node" else "N")
         names = [field, *(alias for alias, meant in ALIASES.items() if meant == field)]
         group.add_argument(*map(_flag, names), metavar=metavar, help=f"{declared.description}{default}")
+    return group
+
+
+def field_flags(options: argparse.Namespace) -> dict[str, str]:
+    return {field: getattr(options, field) for field in FIELDS if getattr(options, field) is not None}
 
 
 def load_workspace(options: argparse.Namespace) -> Workspace:
     """The designs that the arguments name, each of which can be wired."""
-    flags = {field: getattr(options, field) for field in FIELDS if getattr(options, field) is not None}
+    flags = field_flags(options) | ({} if options.switch is None else {"switch": options.switch})
     if options.designs is None:
         workspace = Workspace(Study(Design(name=options.name, **flags)).design)
     else:
@@ -62,6 +80,21 @@ def load_workspace(options: argparse.Namespace) -> Workspace:
             workspace = replace(workspace, current=design, pinned=(design,), baseline=0)
         designs = tuple(_changed(design, flags) for design in workspace.designs)
         workspace = replace(workspace, pinned=designs) if workspace.pinned else workspace.opened(designs[0])
+    return with_settings(workspace, options)
+
+
+def with_settings(workspace: Workspace, options: argparse.Namespace) -> Workspace:
+    for setting in options.site:
+        name, equals, value = setting.partition("=")
+        if not equals:
+            raise FabricError(f"--site {quote(setting)} has no value. Write it as in --site rack_kw=30.")
+        workspace = replace(workspace, site=workspace.site.changed(name.strip().replace("-", "_"), value))
+    if options.prices is not None:
+        data = read_path(Path(options.prices))
+        try:
+            workspace = replace(workspace, prices=read_price_csv(data, workspace.prices))
+        except FabricError as error:
+            raise FileError(f"{options.prices}: {error}") from None
     if options.threshold is not None:
         workspace = replace(workspace, threshold=parse_threshold(options.threshold))
     return workspace

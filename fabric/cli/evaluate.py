@@ -5,6 +5,7 @@ import json
 
 from fabric.cli.arguments import AddParser, add_design_arguments, emit, load_workspace
 from fabric.comparison import figure_lines, input_lines
+from fabric.cost_lines import cost_lines
 from fabric.model.errors import quote
 from fabric.model.units import Unit
 from fabric.study import Study
@@ -21,19 +22,24 @@ def add_command(add_parser: AddParser) -> None:
 
 def run(options: argparse.Namespace) -> None:
     workspace = load_workspace(options)
-    studies = [Study(design, workspace.threshold) for design in workspace.designs]
+    studies = [workspace.study(design) for design in workspace.designs]
+    print_studies(studies, workspace.unit, options)
+
+
+def print_studies(studies: list[Study], unit: Unit, options: argparse.Namespace) -> None:
     if options.json:
         text = json.dumps([study.result.as_dict() for study in studies], indent=2)
     else:
         starts = range(0, len(studies), _DESIGNS_PER_TABLE)
-        text = "\n\n".join(_table(studies[start : start + _DESIGNS_PER_TABLE], workspace.unit) for start in starts)
+        text = "\n\n".join(_table(studies[start : start + _DESIGNS_PER_TABLE], unit) for start in starts)
     emit(f"{text}\n".encode(), options)
 
 
 def _table(studies: list[Study], unit: Unit) -> str:
     names = [quote(study.design.name)[1:-1] for study in studies]
     rows = [["", *names]]
-    for lines in (figure_lines(studies, studies[0], unit), input_lines(studies, studies[0])):
+    base = studies[0]
+    for lines in (figure_lines(studies, base, unit), cost_lines(studies, base), input_lines(studies, base)):
         rows += [[line.label, *(cell.text for cell in line.cells)] for line in lines] + [[""] * len(rows[0])]
     rows.insert(-1, ["Bisection is", *(study.result.bisection_is for study in studies)])
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
@@ -41,6 +47,6 @@ def _table(studies: list[Study], unit: Unit) -> str:
     remarks = [
         f"{finding.level.capitalize()} ({name}): {finding}"
         for name, study in zip(names, studies, strict=True)
-        for finding in study.findings
+        for finding in study.findings + study.bill.gaps + study.bill.notes
     ]
     return "\n".join(table + remarks).rstrip()

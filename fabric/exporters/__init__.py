@@ -3,9 +3,11 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from fabric.exporters.bom_csv import write_bom_csv
 from fabric.exporters.caminos import write_caminos
 from fabric.exporters.links_csv import write_links_csv
 from fabric.storage.design_csv import write_design_csv
+from fabric.storage.price_csv import write_price_csv
 from fabric.storage.workspace_json import write_workspace_json
 from fabric.study import Study
 from fabric.workspace import Workspace
@@ -28,7 +30,16 @@ class Exporter:
 
 
 def _links(workspace: Workspace) -> str:
-    return write_links_csv(Study(workspace.designs[0]).wiring)
+    study = workspace.study(workspace.designs[0])
+    return write_links_csv(study.wiring, study.bill)
+
+
+def _bom(workspace: Workspace) -> str:
+    return write_bom_csv(workspace.study(workspace.designs[0]).bill)
+
+
+def _prices(workspace: Workspace) -> str:
+    return write_price_csv(workspace.prices, workspace.parts())
 
 
 def _caminos(workspace: Workspace) -> str:
@@ -38,6 +49,8 @@ def _caminos(workspace: Workspace) -> str:
 EXPORTERS = {
     "designs": Exporter("inputs and figures, one design a row", ".csv", "text/csv", write_design_csv),
     "links": Exporter("every link, port to port", "-links.csv", "text/csv", _links, one_design=True),
+    "bom": Exporter("the bill of materials", "-bom.csv", "text/csv", _bom, one_design=True),
+    "prices": Exporter("the prices in use, to edit and load again", "-prices.csv", "text/csv", _prices),
     "workspace": Exporter("designs and settings", ".json", "application/json", write_workspace_json),
     "caminos": Exporter("the topology block for that simulator", ".cfg", "text/plain", _caminos, one_design=True),
 }

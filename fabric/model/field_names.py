@@ -36,7 +36,7 @@ def _squeezed(name: str) -> str:
     return normalise(name).replace("_", "")
 
 
-_SPELLINGS = {"name": "name"} | {
+_SPELLINGS = {"name": "name", "switch": "switch"} | {
     _squeezed(spelling): field for field in FIELDS for spelling in (field, field_title(field))
 }
 _SPELLINGS |= {_squeezed(alias): field for alias, field in ALIASES.items()}
@@ -65,7 +65,7 @@ def near_miss(heading: str) -> str | None:
 
 def unknown_field_message(heading: str) -> str:
     meant = field_named(heading) or near_miss(heading)
-    hint = f"Did you mean {meant}?" if meant else f"The fields are name, {', '.join(FIELDS)}."
+    hint = f"Did you mean {meant}?" if meant else f"The fields are name, switch, {', '.join(FIELDS)}."
     return f"{quote(heading)} is not a field of a design. {hint}"
 
 

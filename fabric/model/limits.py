@@ -6,6 +6,7 @@ MAX_FILE_MBYTE = 10
 MAX_DESIGNS_PER_FILE = 10_000
 MAX_COLUMNS = 500
 MAX_PINNED = 50
+MAX_PRICED_PARTS = 400
 MAX_NAME_CHARACTERS = 200
 # Servers refuse request lines of 64 kB, and a reload has to send the whole link.
 MAX_LINK_CHARACTERS = 30_000

@@ -6,6 +6,8 @@ Unit = Literal["GB/s", "Gbit/s"]
 UNITS: tuple[Unit, ...] = ("GB/s", "Gbit/s")
 BITS_PER_BYTE = 8
 
+CURRENCY_SIGNS = {"USD": "$", "EUR": "€", "GBP": "£"}
+
 _PLURALS = {"leaf": "leaves", "switch": "switches"}
 
 
@@ -29,6 +31,27 @@ def bandwidth(gbyte_s: float, unit: Unit = "GB/s") -> str:
             break
         value /= 1000
     return f"{number(value)} {prefix}{unit[1:]}"
+
+
+def money(amount: float | None, currency: str, *, exact: bool = False) -> str:
+    """`$1.54M` or `CHF 840k`; below 10,000, or if exact, `$3,516` and `$0.10`."""
+    if amount is None:
+        return "unknown"
+    size, text = abs(amount), f"{abs(amount):,.{0 if abs(amount) >= 100 or amount == round(amount) else 2}f}"
+    if size >= 10_000 and not exact:
+        size = float(f"{size:.3g}")
+        scale, letter = next(step for step in ((1e12, "T"), (1e9, "B"), (1e6, "M"), (1e3, "k")) if size >= step[0])
+        text = number(size / scale) + letter
+    return f"{'−' * (amount < 0)}{CURRENCY_SIGNS.get(currency, currency + ' ')}{text}"
+
+
+def power(kw: float | None) -> str:
+    """To three digits, from W to GW."""
+    if kw is None:
+        return "unknown"
+    watts = float(f"{kw * 1000:.3g}")
+    scale, unit = next((step for step in ((1e9, "GW"), (1e6, "MW"), (1e3, "kW")) if watts >= step[0]), (1, "W"))
+    return f"{number(watts / scale)} {unit}"
 
 
 def percent(share: float) -> str:

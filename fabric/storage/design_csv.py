@@ -9,12 +9,15 @@ from fabric.model.errors import DesignError, FabricError, FileError, quote
 from fabric.model.field_names import field_named, near_miss, normalise
 from fabric.model.field_values import parse_field, parse_threshold
 from fabric.model.limits import MAX_DESIGNS_PER_FILE
+from fabric.model.prices import Prices
+from fabric.model.pricing_record import read_pricing
+from fabric.model.site import Site
 from fabric.model.units import number
 from fabric.storage.table import Row, Table, read_table, unguard, write_table
 from fabric.study import RESULT_NAMES, Study
 from fabric.workspace import Workspace
 
-_THRESHOLD, _BASELINE = "all_to_all_threshold", "baseline"
+_THRESHOLD, _BASELINE, _PRICING = "all_to_all_threshold", "baseline", "pricing"
 _OWN_NAMES = {name.replace("_", ""): name for name in (*RESULT_NAMES, _BASELINE)}
 _SIZES = ("nodes", "leaves", "groups")
 _RESULTS_OF = {
@@ -31,7 +34,7 @@ def write_design_csv(workspace: Workspace) -> str:
     headings = list(dict.fromkeys(heading for design in designs for heading, _ in design.notes))
     rows = []
     for place, design in enumerate(designs):
-        result, notes = Study(design, workspace.threshold).result, dict(design.notes)
+        result, notes = workspace.study(design).result, dict(design.notes)
         values = result.as_dict() | {"warnings": " ".join(result.warnings)}
         is_baseline = (place == workspace.baseline and len(designs) > 1) or None
         rows.append([*values.values(), is_baseline, *map(notes.get, headings)])
@@ -58,9 +61,9 @@ def read_design_csv(text: str, settings: Workspace) -> Workspace:
     designs = tuple(_design(table, row, columns) for row in table.rows)
     marks = [row.cells[columns[_BASELINE]].lower() for row in table.rows] if _BASELINE in columns else []
     baseline = next((place for place, mark in enumerate(marks) if mark in _YES), 0)
-    return Workspace(
-        designs[baseline], designs, baseline, _threshold(table, columns) or settings.threshold, settings.unit
-    )
+    threshold = _threshold(table, columns) or settings.threshold
+    prices, site = _pricing(table, columns) or (settings.prices, settings.site)
+    return Workspace(designs[baseline], designs, baseline, threshold, settings.unit, prices=prices, site=site)
 
 
 @lru_cache(maxsize=1024)
@@ -108,9 +111,9 @@ def _design(table: Table, row: Row, columns: dict[str, int]) -> Design:
             notes[heading] = f"{notes.get(heading, '')}\n{unguard(cell)}"
     cells = {name: unguard(row.cells[place]) for name, place in columns.items() if name in INPUT_NAMES}
     with _at(row):
-        name = cells.pop("name", None)
+        name, switch = cells.pop("name", None), cells.pop("switch", None)
         fields = {field: parse_field(field, cell, table.decimal_mark) for field, cell in cells.items()}
-        study = Study(Design(name=name, notes=notes, **fields))
+        study = Study(Design(name=name, switch=switch, notes=notes, **fields))
     _check_results_meant_as_inputs(study, row, columns)
     return study.design
 
@@ -125,6 +128,21 @@ def _check_results_meant_as_inputs(study: Study, row: Row, columns: dict[str, in
                     f"Line {row.line}, column {result}: this is a result, so {quote(cell)} sets nothing. "
                     f"Give {inputs[0]} instead, or remove the column."
                 )
+
+
+def _pricing(table: Table, columns: dict[str, int]) -> tuple[Prices, Site] | None:
+    rows = {row.cells[columns[_PRICING]]: row for row in table.rows} if _PRICING in columns else {}
+    pricing = None
+    for cell, row in rows.items():
+        if cell:
+            with _at(row, _PRICING):
+                value = read_pricing(cell)
+                if pricing not in (None, value):
+                    raise FabricError(
+                        "All designs share one pricing. Give the same in every row, or remove the column."
+                    )
+            pricing = value
+    return pricing
 
 
 def _threshold(table: Table, columns: dict[str, int]) -> float | None:

@@ -18,7 +18,7 @@ from fabric.model.units import UNITS
 from fabric.storage.workspace_json import read_json, workspace_document
 from fabric.workspace import Workspace
 
-_PACKED, _THRESHOLD, _UNIT = "workspace", "threshold", "unit"
+_PACKED, _THRESHOLD, _UNIT, _SWITCH = "workspace", "threshold", "unit", "switch"
 _UNIT_WORDS = dict(zip(("gbyte", "gbit"), UNITS, strict=True))
 
 
@@ -43,9 +43,13 @@ def write_link(workspace: Workspace) -> dict[str, str]:
 def read_link(parameters: Mapping[str, str]) -> tuple[Workspace, list[str]]:
     """All that can be read, and a message for each part that cannot. Foreign parameters are passed over."""
     workspace, problems = Workspace(), []
-    for key in sorted(parameters, key=lambda key: key != _PACKED):
+    for key in sorted(parameters, key=lambda key: (key != _PACKED, key == _SWITCH)):
         try:
-            workspace = _with_parameter(workspace, key, parameters[key])
+            workspace = (
+                _with_switch(workspace, parameters)
+                if key == _SWITCH
+                else _with_parameter(workspace, key, parameters[key])
+            )
         except FabricError as error:
             problems.append(f"The link's {quote(key)} was left out. {error}")
     try:
@@ -53,6 +57,12 @@ def read_link(parameters: Mapping[str, str]) -> tuple[Workspace, list[str]]:
     except FabricError as error:
         return Workspace(workspace.current.replace(notes=None)), [f"The link's pinned designs were left out. {error}"]
     return workspace, problems
+
+
+def _with_switch(workspace: Workspace, parameters: Mapping[str, str]) -> Workspace:
+    """The switch sets only the ports that the link leaves open."""
+    ports = {field: parameters.get(field) for field in ("radix", "link_gbit_s", "split")}
+    return replace(workspace, current=workspace.current.replace(switch=parameters[_SWITCH], **ports))
 
 
 def _with_parameter(workspace: Workspace, key: str, text: str) -> Workspace:

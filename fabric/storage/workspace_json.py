@@ -8,6 +8,9 @@ from fabric.model.errors import FabricError, FileError, quote
 from fabric.model.field_names import field_named
 from fabric.model.field_values import parse_threshold
 from fabric.model.limits import MAX_DESIGNS_PER_FILE
+from fabric.model.prices import Prices
+from fabric.model.pricing_record import pricing_record, read_pricing
+from fabric.model.site import Site
 from fabric.model.sizing import DEFAULT_THRESHOLD
 from fabric.model.units import UNITS
 from fabric.study import RESULT_NAMES, Study
@@ -16,11 +19,13 @@ from fabric.workspace import Workspace
 FORMAT = "fabric-planner-workspace"
 VERSION = 1
 
-_KEYS = ("format", "version", "current", "parked", "pinned", "baseline", "all_to_all_threshold", "unit")
+_KEYS = ("format", "version", "current", "parked", "pinned", "baseline", "all_to_all_threshold", "unit", "pricing")
 
 
 def write_workspace_json(workspace: Workspace) -> str:
-    return json.dumps(workspace_document(workspace), indent=2, ensure_ascii=False) + "\n"
+    """With every figure that prices its designs, so that a later catalogue changes none of their costs."""
+    pricing = pricing_record(workspace.prices, workspace.site, workspace.parts())
+    return json.dumps(workspace_document(workspace) | {"pricing": pricing}, indent=2, ensure_ascii=False) + "\n"
 
 
 def workspace_document(workspace: Workspace) -> dict[str, Any]:
@@ -33,6 +38,7 @@ def workspace_document(workspace: Workspace) -> dict[str, Any]:
         "baseline": workspace.baseline,
         "all_to_all_threshold": workspace.threshold,
         "unit": workspace.unit,
+        "pricing": pricing_record(workspace.prices, workspace.site),
     }
 
 
@@ -56,7 +62,18 @@ def read_json(text: str, settings: Workspace) -> Workspace:
     if not designs:
         raise FileError("The list holds no design. Add one, with fields such as radix and leaves.")
     threshold = parse_threshold(entries[0].get("all_to_all_threshold", settings.threshold))
-    return Workspace(designs[0], designs, threshold=threshold, unit=settings.unit)
+    pricings = [entry["pricing"] for entry in entries if entry.get("pricing")]
+    if any(pricing != pricings[0] for pricing in pricings):
+        raise FileError("The designs differ in pricing, and all must share one. Give the same to each, or remove it.")
+    prices, site = _pricing(pricings[0]) if pricings else (settings.prices, settings.site)
+    return Workspace(designs[0], designs, threshold=threshold, unit=settings.unit, prices=prices, site=site)
+
+
+def _pricing(record: object) -> tuple[Prices, Site]:
+    try:
+        return read_pricing(record)
+    except FabricError as error:
+        raise FileError(f"Pricing: {error}") from None
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -85,6 +102,7 @@ def _workspace(document: dict[str, Any]) -> Workspace:
         raise FileError(f"baseline cannot be {quote(baseline)}. Give a pinned design's place, counting from 0.")
     if unit not in UNITS:
         raise FileError(f"unit cannot be {quote(unit)}. Choose from: {', '.join(UNITS)}.")
+    prices, site = _pricing(document.get("pricing", {}))
     return Workspace(
         current=_design(document.get("current", {}), "The current design", must_wire=False),
         parked=_designs(document.get("parked", []), "Parked design", must_wire=False),
@@ -92,6 +110,8 @@ def _workspace(document: dict[str, Any]) -> Workspace:
         baseline=baseline,
         threshold=parse_threshold(document.get("all_to_all_threshold", DEFAULT_THRESHOLD)),
         unit=unit,
+        prices=prices,
+        site=site,
     )
 
 

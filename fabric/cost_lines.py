@@ -1,0 +1,70 @@
+"""Cost and power as lines of a comparison, and growth in words."""
+
+from collections.abc import Callable, Sequence
+from math import isclose
+
+from fabric.comparison import Cell, Line
+from fabric.model.switches import switch_catalogue
+from fabric.model.units import count, money, number, percent, power
+from fabric.physical.bill import Bill
+from fabric.physical.growth import Growth
+from fabric.study import Study
+
+
+def per(value: float | None, amount: float | None) -> float | None:
+    return None if value is None or not amount else value / amount
+
+
+def cost_mark(bill: Bill) -> str:
+    """The sign before a closed-form estimate."""
+    return "" if bill.is_laid_out or bill.refusal else "≈ "
+
+
+def cost_lines(studies: Sequence[Study], baseline: Study) -> list[Line]:
+    """Less is better in each. The figures are per GPU where every design names its node type, else per node."""
+    noun = "GPU" if all(study.sizing.node for study in studies) else "node"
+
+    def size(bill: Bill) -> int | None:
+        return bill.sizing.gpu_count if noun == "GPU" else bill.sizing.node_count
+
+    def cash(amount: float | None) -> str:
+        return money(amount, baseline.prices.currency)
+
+    def line(label: str, value: Callable[[Bill], float | None], words: Callable[[float | None], str]) -> Line:
+        return Line(label, [_cell(study.bill, value(study.bill), value(baseline.bill), words) for study in studies])
+
+    models = [switch_catalogue()[s.design.switch].title if s.design.switch else "generic" for s in (baseline, *studies)]
+    return [
+        line("Fabric cost", lambda bill: bill.cost, cash),
+        line(f"Cost per {noun}", lambda bill: per(bill.cost, size(bill)), cash),
+        line("Cost per GB/s of bisection", lambda bill: per(bill.cost, bill.sizing.bisection_gbyte_s), cash),
+        line("Fabric power", lambda bill: bill.power_kw, power),
+        line(f"Cost with {number(baseline.site.years)} years of electricity", lambda bill: bill.lifetime_cost, cash),
+        Line("Switch model", [Cell(model, trend="same" if model == models[0] else "differs") for model in models[1:]]),
+    ]
+
+
+def _cell(bill: Bill, value: float | None, base: float | None, words: Callable[[float | None], str]) -> Cell:
+    text = words(value) if value is None else cost_mark(bill) + words(value)
+    if value is None or not base or isclose(value, base):
+        return Cell(text)
+    change = ("+" if value > base else "−") + percent(abs(value / base - 1))
+    return Cell(text, change, "worse" if value > base else "better")
+
+
+def growth_sentences(growth: Growth, currency: str) -> list[str]:
+    price = "an unknown sum" if growth.cost is None else money(growth.cost, currency)
+    if not growth.moved_links:
+        return [f"Buy parts for {price}. No live link has to move."]
+    sentences = [
+        f"Buy parts for {price}, and move {growth.moved_links:,} of the {count(growth.live_links, 'live link')} "
+        "between switches."
+    ]
+    if (early := growth.early) and early.moved_links < growth.moved_links:
+        extra = "an unknown sum" if early.extra_cost is None else money(abs(early.extra_cost), currency)
+        sentences.append(
+            f"Buying all {early.amount:,} {early.what} at the start costs {extra} "
+            f"{'less' if (early.extra_cost or 0) < 0 else 'more'} then, and spares "
+            f"{'every move' if not early.moved_links else f'{growth.moved_links - early.moved_links:,} of the moves'}."
+        )
+    return sentences

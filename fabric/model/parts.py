@@ -1,0 +1,140 @@
+"""Every part that a bill can hold, with its planning figures in US dollars. An id says what a part is."""
+
+import json
+import re
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from math import ceil, log
+from typing import Any, Literal
+
+from fabric.model.errors import FabricError, quote
+from fabric.model.paths import DATA_DIR
+from fabric.model.switches import switch_catalogue, switch_data
+from fabric.model.units import listed
+
+Kind = Literal["switch", "cable", "module", "other"]
+
+
+@dataclass(frozen=True)
+class Part:
+    """A cable's watts are for both ends. `is_generic` marks a price that a formula gave."""
+
+    id: str
+    kind: Kind
+    title: str
+    price: float
+    price_per_m: float = 0
+    watts: float = 0
+    reach_m: float = float("inf")
+    rack_units: int = 0
+    is_generic: bool = False
+    source: str = ""
+
+
+GPU = Part("gpu", "other", "Whole cluster, per GPU", 50_000, source="Reported for H100: $47,000 to $52,000")
+NODE = Part("node", "other", "Whole cluster, per node of no stated type", 25_000)
+KWH = Part("kwh", "other", "Electricity, per kWh", 0.10)
+OTHER_PARTS = (GPU, NODE, KWH)
+
+_SPEED = r"(\d{1,7}(?:\.\d{1,14})?)g"
+_LEGS = r"(?:-x([2-9]|[1-9]\d))?"
+
+
+@cache
+def cable_data() -> dict[str, Any]:
+    data: dict[str, Any] = json.loads((DATA_DIR / "cables.json").read_bytes())
+    return data
+
+
+@lru_cache(maxsize=4096)
+def part_named(text: str) -> Part:
+    name = "-".join(text[:100].lower().replace("_", " ").split())
+    if other := next((part for part in OTHER_PARTS if part.id == name), None):
+        return other
+    for switch_id, switch in switch_catalogue().items():
+        if name in (switch_id, switch_id.partition("-")[2], "-".join(switch.title.lower().split())):
+            return catalogue_switch(switch_id)
+    if (found := re.fullmatch(rf"switch-([1-9]\d{{0,3}})x{_SPEED}", name)) and float(found[2]):
+        return generic_switch(int(found[1]), float(found[2]))
+    if found := re.fullmatch(rf"fibre-(mm|sm){_LEGS}", name.replace("fiber", "fibre")):
+        return fibre(found[1], int(found[2] or 1))
+    if (found := re.fullmatch(rf"({'|'.join(cable_data()['media'])})-{_SPEED}{_LEGS}", name)) and float(found[2]):
+        return medium_part(found[1], float(found[2]), int(found[3] or 1))
+    raise FabricError(
+        f"No part is called {quote(text)}. Use the ids in a bill's part column, such as nvidia-qm9700, "
+        "switch-36x200g, dac-800g-x2, mm-400g or fibre-mm."
+    )
+
+
+def _scaled(value: float, gbit_s: float, listed_gbit_s: float) -> float:
+    """To three digits: a formula knows no more."""
+    return float(f"{value * (gbit_s / listed_gbit_s) ** cable_data()['speed_exponent']:.3g}")
+
+
+@lru_cache(maxsize=4096)
+def generic_switch(ports: int, gbit_s: float) -> Part:
+    rule = switch_data()["generic"]
+    return Part(
+        f"switch-{ports}x{gbit_s:.8g}g",
+        "switch",
+        f"Generic switch, {ports:,} × {gbit_s:g}G",
+        _scaled(ports * rule["price_usd_per_port"], gbit_s, rule["port_gbit_s"]),
+        watts=_scaled(ports * rule["watts_per_port"], gbit_s, rule["port_gbit_s"]),
+        rack_units=min(ceil(ports / rule["ports_per_rack_unit"]), rule["most_rack_units"]),
+        is_generic=True,
+        source="Scaled by ports and speed from the QM9700",
+    )
+
+
+@cache
+def catalogue_switch(switch_id: str) -> Part:
+    switch = switch_catalogue()[switch_id]
+    generic = generic_switch(*switch.modes[0][:2])
+    lacking = [name for name, value in (("watts", switch.watts), ("height", switch.rack_units)) if value is None]
+    remarks = (
+        f"{word}: {listed([*names])}" for word, names in (("recalled", switch.recalled), ("generic", lacking)) if names
+    )
+    return Part(
+        switch_id,
+        "switch",
+        switch.title,
+        switch.price_usd or generic.price,
+        watts=switch.watts or generic.watts,
+        rack_units=switch.rack_units or generic.rack_units,
+        is_generic=switch.price_usd is None,
+        source="; ".join([switch.source, *remarks]),
+    )
+
+
+def _legs(legs: int) -> tuple[str, str, float]:
+    """What a splitter adds to an id and a title, and its factor on the price."""
+    if legs == 1:
+        return "", "", 1
+    return f"-x{legs}", f", {legs}-way splitter", 1 + cable_data()["extra_price_per_leg"] * (legs - 1)
+
+
+@cache
+def fibre(mode: str, legs: int = 1) -> Part:
+    record, (suffix, words, factor) = cable_data()["fibres"][mode], _legs(legs)
+    prices = (record[key] * factor for key in ("price_usd", "price_usd_per_m"))
+    return Part(f"fibre-{mode}{suffix}", "cable", record["title"] + words, next(prices), next(prices))
+
+
+@lru_cache(maxsize=4096)
+def medium_part(medium: str, gbit_s: float, legs: int = 1) -> Part:
+    """The module of a medium that has one, or else the whole cable, for a cage of this speed."""
+    record = cable_data()["media"][medium]
+    nearest = min(map(int, record["speeds"]), key=lambda speed: (round(abs(log(speed / gbit_s)), 9), -speed))
+    figures, is_module = record["speeds"][str(nearest)], "fibre" in record
+    suffix, words, factor = _legs(1 if is_module else legs)
+    return Part(
+        f"{medium}-{gbit_s:.8g}g{suffix}",
+        "module" if is_module else "cable",
+        f"{gbit_s:g}G {record['title']} {'module' if is_module else 'cable'}{words}",
+        _scaled(figures["price_usd"] * factor, gbit_s, nearest),
+        _scaled(figures.get("price_usd_per_m", 0) * factor, gbit_s, nearest),
+        _scaled(figures["watts"] * (1 if is_module else 2), gbit_s, nearest),
+        figures["reach_m"],
+        is_generic=nearest != gbit_s,
+        source=figures["source"] if nearest == gbit_s else f"Scaled from the {nearest}G part",
+    )

@@ -1,0 +1,47 @@
+"""The machine hall and the years of running. Each setting is declared once, with its range and help."""
+
+from dataclasses import dataclass, field, fields, replace
+from typing import Any
+
+from fabric.model.errors import FabricError, quote
+from fabric.model.numbers import plain_number
+from fabric.model.prices import parse_amount
+
+USUAL_RACK_KW = 40
+
+
+def _setting(default: float | None, title: str, least: float, most: float, description: str) -> Any:
+    return field(default=default, metadata={"title": title, "least": least, "most": most, "description": description})
+
+
+@dataclass(frozen=True)
+class Site:
+    """None means auto."""
+
+    rack_units: int = _setting(42, "Rack height (U)", 1, 200, "Usable units of a rack.")
+    rack_kw: float | None = _setting(
+        None, "Rack power (kW)", 0.1, 20_000, f"Auto: {USUAL_RACK_KW}, or what a node sold by the rack needs."
+    )
+    racks_per_row: int | None = _setting(None, "Racks per row", 1, 100_000, "Auto: a floor about square.")
+    rack_width_m: float = _setting(0.6, "Rack width (m)", 0.1, 10, "From one rack to the next in a row.")
+    row_pitch_m: float = _setting(2.4, "Row pitch (m)", 0.1, 100, "From one row to the next, with the aisle.")
+    in_rack_m: float = _setting(2, "In a rack (m)", 0.1, 100, "The length of a link that stays in its rack.")
+    to_tray_m: float = _setting(1.5, "To the tray (m)", 0, 100, "Added at each end of a link that leaves its rack.")
+    spares_percent: float = _setting(2, "Spares (%)", 0, 100, "Of each cable and module, rounded up.")
+    years: float = _setting(5, "Years", 0, 100, "Of electricity, in the total cost.")
+    pue: float = _setting(1.3, "PUE", 1, 10, "Power drawn by the site for each watt of equipment.")
+
+    def changed(self, name: str, raw: object) -> "Site":
+        """A setting as a number or as typed; empty puts it back on its default."""
+        if name not in SETTINGS:
+            raise FabricError(f"{quote(name)} is not a site setting. They are {', '.join(SETTINGS)}.")
+        if raw is None or str(raw).strip().lower() in ("", "auto"):
+            return replace(self, **{name: getattr(Site, name)})
+        value: Any = plain_number(parse_amount(name, raw, SETTINGS[name]["least"], SETTINGS[name]["most"]))
+        if name in ("rack_units", "racks_per_row") and not isinstance(value, int):
+            raise FabricError(f"{name} cannot be {quote(raw)}. Give a whole number.")
+        return replace(self, **{name: value})
+
+
+SETTINGS = {setting.name: setting.metadata for setting in fields(Site)}
+USUAL_SITE = Site()

@@ -1,0 +1,106 @@
+"""From one size of a design to a larger: what to buy, what to move, and what buying early changes."""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from fabric.model.parts import Part
+from fabric.model.sizing import Sizing
+from fabric.model.wiring import Ints
+from fabric.physical.bill import Bill, bill_for, total
+from fabric.topologies import FAMILIES, size_if_possible
+from fabric.topologies.fat_tree.tree import FatTree
+
+_SIZE_FIELDS = {"nodes", "leaves", "groups", "tiers", "spines", "cores"}
+
+
+class Purchase(NamedTuple):
+    """A negative amount is left over, and costs nothing."""
+
+    part: Part
+    amount: int
+    cost: float | None
+
+
+class Early(NamedTuple):
+    """Buying the larger design's `what` from the start."""
+
+    what: str
+    amount: int
+    extra_cost: float | None
+    moved_links: int
+
+
+@dataclass(frozen=True)
+class Growth:
+    """Cables and modules that move are taken to be reused, whatever their new length."""
+
+    purchases: tuple[Purchase, ...]
+    live_links: int
+    moved_links: int
+    early: Early | None
+
+    @property
+    def cost(self) -> float | None:
+        return total(purchase.cost for purchase in self.purchases)
+
+
+def is_growth(small: Bill, large: Bill) -> bool:
+    """Whether two bills are of one design at two sizes, both small enough to wire."""
+    before, after = small.sizing.inputs, large.sizing.inputs
+    is_alike = all(before[field] == after[field] for field in (before.keys() & after.keys()) - _SIZE_FIELDS)
+    grows = small.sizing.node_count < large.sizing.node_count and small.sizing.leaves <= large.sizing.leaves
+    return (
+        is_alike and grows and small.switch == large.switch and large.is_laid_out and bool(small.lines and large.lines)
+    )
+
+
+def growth_bill(small: Bill, large: Bill) -> Growth:
+    before, after = _amounts(small), _amounts(large)
+    purchases = []
+    for part in {**after, **before}:
+        if amount := after[part] - before[part]:
+            cost = total(line.cost for line in large.lines if line.part == part) if amount > 0 else 0
+            purchases.append(Purchase(part, amount, cost and cost * amount / after[part]))
+    sizing, moved = small.sizing, moved_links(small.sizing, large.sizing)
+    return Growth(tuple(purchases), sizing.switch_link_count, moved, _early(small, large) if moved else None)
+
+
+def _amounts(bill: Bill) -> Counter[Part]:
+    amounts: Counter[Part] = Counter()
+    for line in bill.lines:
+        amounts[line.part] += line.installed + line.spares
+    return amounts
+
+
+def moved_links(small: Sizing, large: Sizing) -> int:
+    """Links between switches that the larger wiring has no place for. A link may stay on its old ports."""
+    (pairs, links), (kept_pairs, room) = (np.unique(_pairs(sizing), return_counts=True) for sizing in (small, large))
+    _, here, there = np.intersect1d(pairs, kept_pairs, assume_unique=True, return_indices=True)
+    return int(links.sum() - np.minimum(links[here], room[there]).sum()) * small.topology.planes
+
+
+def _pairs(sizing: Sizing) -> Ints:
+    """One plane's links, each as a number for its two switches that does not change with size."""
+    core = np.arange(sizing.cores)
+    if isinstance(sizing, FatTree) and sizing.cores:
+        group, place = np.divmod(core, sizing.cores_per_group)
+        core = place * sizing.up_ports + group
+    lasting = np.concatenate([3 * np.arange(sizing.leaves), 3 * np.arange(sizing.spines) + 1, 3 * core + 2])
+    tiers = FAMILIES[sizing.topology.family].wire(sizing).links
+    return np.concatenate([np.arange(0), *((lasting[t.a_switch] << 32) + lasting[t.b_switch] for t in tiers)])
+
+
+def _early(small: Bill, large: Bill) -> Early | None:
+    target = large.sizing
+    what = "groups" if "groups" in target.inputs else "cores" if target.cores else "spines"
+    fields = ("tiers", "spines", "cores", "leaves_per_pod", "spine_up", "groups")
+    changes = {field: target.inputs.get(field) for field in fields}
+    ready = size_if_possible(small.sizing.topology.varied(nodes=small.sizing.node_count, **changes))
+    if ready is None:
+        return None
+    cost = bill_for(ready, small.switch, small.prices, small.site).cost
+    extra = None if cost is None or small.cost is None else cost - small.cost
+    return Early(what, int(target.inputs[what]) * target.topology.planes, extra, moved_links(ready, target))
