@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from importlib.metadata import version
 
 from fabric.cli import collectives, evaluate, export, node, place, routes, serve
+from fabric.cli import evaluate, export, find, node, serve
 from fabric.cli.arguments import Parser
 from fabric.model.errors import FabricError
 
@@ -13,6 +14,7 @@ _COMMANDS = (
     evaluate.add_command,
     export.add_command,
     routes.add_command,
+    find.add_command,
     node.add_command,
     place.add_command,
     collectives.add_command,

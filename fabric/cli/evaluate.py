@@ -23,16 +23,22 @@ def add_command(add_parser: AddParser) -> None:
 def run(options: argparse.Namespace) -> None:
     workspace = load_workspace(options)
     studies = [workspace.study(design) for design in workspace.designs]
-    print_studies(studies, workspace.unit, options)
-
-
-def print_studies(studies: list[Study], unit: Unit, options: argparse.Namespace) -> None:
     if options.json:
-        text = json.dumps([study.result.as_dict() for study in studies], indent=2)
-    else:
-        starts = range(0, len(studies), _DESIGNS_PER_TABLE)
-        text = "\n\n".join(_table(studies[start : start + _DESIGNS_PER_TABLE], unit) for start in starts)
+        print_json(studies, options)
+        return
+    starts = range(0, len(studies), _DESIGNS_PER_TABLE)
+    text = "\n\n".join(_table(studies[start : start + _DESIGNS_PER_TABLE], workspace.unit) for start in starts)
     emit(f"{text}\n".encode(), options)
+
+
+def print_json(studies: list[Study], options: argparse.Namespace) -> None:
+    emit(f"{json.dumps([study.result.as_dict() for study in studies], indent=2)}\n".encode(), options)
+
+
+def aligned(rows: list[list[str]]) -> list[str]:
+    """The first column to the left, the others to the right."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return ["  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]).rstrip() for row in rows]
 
 
 def _table(studies: list[Study], unit: Unit) -> str:
@@ -42,11 +48,9 @@ def _table(studies: list[Study], unit: Unit) -> str:
     for lines in (figure_lines(studies, base, unit), cost_lines(studies, base), input_lines(studies, base)):
         rows += [[line.label, *(cell.text for cell in line.cells)] for line in lines] + [[""] * len(rows[0])]
     rows.insert(-1, ["Bisection is", *(study.result.bisection_is for study in studies)])
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    table = ["  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]).rstrip() for row in rows]
     remarks = [
         f"{finding.level.capitalize()} ({name}): {finding}"
         for name, study in zip(names, studies, strict=True)
         for finding in study.findings + study.bill.gaps + study.bill.notes
     ]
-    return "\n".join(table + remarks).rstrip()
+    return "\n".join(aligned(rows) + remarks).rstrip()

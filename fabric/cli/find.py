@@ -1,0 +1,61 @@
+"""`find`: the designs that meet a requirement for the least money."""
+
+import argparse
+import sys
+
+from fabric.cli.arguments import AddParser, add_settings_and_fields, emit, field_flags, with_settings
+from fabric.cli.evaluate import aligned, print_json
+from fabric.model.switches import switch_catalogue
+from fabric.search.find import find
+from fabric.search.requirement import parse_requirement
+from fabric.search.summary import front_rows
+from fabric.workspace import Workspace
+
+_LIMITS = {
+    "gpus": "the size in GPUs, instead of --nodes; it needs --node",
+    "min_efficiency": "the least share of full bisection, as in 0.5 or 50%%",
+    "min_all_to_all": "the least all-to-all rate, as a share of line rate; alone, it is what the front ranks by",
+    "budget": "the most that the fabric may cost, as in 7.5M",
+    "max_power_kw": "the most that the fabric may draw",
+    "grow_to": "a size that the same split and tiers must also serve; in GPUs with --gpus",
+}
+
+
+def add_command(add_parser: AddParser) -> None:
+    parser = add_parser(
+        "find",
+        help="search for the best designs for a requirement",
+        description="List the Pareto front of cost against bandwidth per node, cheapest first.",
+    )
+    parser.add_argument("--json", action="store_true", help="print a JSON list, as evaluate does, instead of a table")
+    for name, words in _LIMITS.items():
+        parser.add_argument("--" + name.replace("_", "-"), metavar="N", help=words)
+    group = add_settings_and_fields(parser, "Each one given is fixed. --family takes a list with commas.")
+    group.add_argument(
+        "--switch",
+        action="append",
+        default=[],
+        metavar="ID",
+        help=f"Allow it; repeat, or use commas. Default: {', '.join(switch_catalogue())}; with --radix, a generic one.",
+    )
+    parser.set_defaults(run=run)
+
+
+def run(options: argparse.Namespace) -> None:
+    workspace = with_settings(Workspace(), options)
+    limits = {name: getattr(options, name) for name in _LIMITS}
+    requirement = parse_requirement(field_flags(options) | limits | {"switch": ",".join(options.switch)})
+    found = find(requirement, workspace.prices, workspace.site)
+    studies = [workspace.study(design) for design in found.designs]
+    remarks = [f"Nothing fits. {found.reason}"] if found.reason else []
+    if options.json:
+        print_json(studies, options)
+        if remarks or found.doubt:
+            print("fabric-planner:", *remarks, *[found.method] * bool(found.doubt), file=sys.stderr)
+        return
+    if found.nearest:
+        studies, remarks = [workspace.study(found.nearest)], [*remarks, "The nearest miss:"]
+    rows = front_rows(studies, requirement, workspace.unit)
+    table = aligned([list(rows[0]), *(list(row.values()) for row in rows)]) if rows else []
+    method = ["", found.method] if found.designs or found.doubt else []
+    emit(("\n".join([*remarks, *table, *method]) + "\n").encode(), options)

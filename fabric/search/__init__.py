@@ -1,0 +1,1 @@
+"""The designs that meet a requirement for the least money."""
