@@ -37,7 +37,7 @@ def cost_lines(studies: Sequence[Study], baseline: Study) -> list[Line]:
     return [
         line("Fabric cost", lambda bill: bill.cost, cash),
         line(f"Cost per {noun}", lambda bill: per(bill.cost, size(bill)), cash),
-        line("Cost per GB/s of bisection", lambda bill: per(bill.cost, bill.sizing.bisection_gbyte_s), cash),
+        line("Cost per GB/s delivered", lambda bill: per(bill.cost, bill.delivered_gbyte_s), cash),
         line("Fabric power", lambda bill: bill.power_kw, power),
         line(f"Cost with {number(baseline.site.years)} years of electricity", lambda bill: bill.lifetime_cost, cash),
         Line("Switch model", [Cell(model, trend="same" if model == models[0] else "differs") for model in models[1:]]),

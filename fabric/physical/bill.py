@@ -77,6 +77,16 @@ class Bill:
         return is_laid_out(self.sizing)
 
     @property
+    def priced_at(self) -> str:
+        own = {self.prices.basis(line.part) == "your price" for line in self.lines}
+        return "your prices" if own == {True} else "your and planning prices" if True in own else "planning prices"
+
+    @property
+    def delivered_gbyte_s(self) -> float:
+        """What all nodes can send across the bisection at once."""
+        return self.sizing.per_node_gbyte_s * self.sizing.node_count
+
+    @property
     def electricity_cost(self) -> float | None:
         """Over the site's years, with cooling."""
         price = self.prices.each(KWH)
@@ -193,11 +203,11 @@ def _is_out_of_reach(tier: Cabling) -> bool:
 def _items(tier: Cabling) -> list[tuple[Part, float, int]]:
     """Cables by length, then modules."""
     parts: dict[str, Part] = {}
-    amounts: Counter[tuple[bool, str, float]] = Counter()
+    amounts: Counter[tuple[bool, float, str]] = Counter()
     for choice, links, ports, cages in zip(tier.choices, *tier.tally, strict=True):
         if choice and links:
             for part, amount in choice.parts(cages, ports, links):
                 is_module, parts[part.id] = part.kind == "module", part
-                key = is_module, part.id, 0 if is_module else choice.length_m
+                key = is_module, 0 if is_module else choice.length_m, part.id
                 amounts[key] = tier.shared_modules if is_module and tier.shared_modules else amounts[key] + amount
-    return [(parts[name], length_m, amount) for (_, name, length_m), amount in sorted(amounts.items())]
+    return [(parts[name], length_m, amount) for (_, length_m, name), amount in sorted(amounts.items())]

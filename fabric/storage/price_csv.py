@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Iterable
+from typing import get_args
 
 from fabric.model.errors import FabricError, FileError, quote
 from fabric.model.field_names import normalise
 from fabric.model.limits import MAX_DESIGNS_PER_FILE
 from fabric.model.numbers import DecimalMark, infer_decimal_mark
-from fabric.model.parts import Part, part_named
+from fabric.model.parts import Kind, Part, catalogue_switch, part_named
 from fabric.model.prices import COLUMNS, Column, Prices, parse_amount, parse_currency, parse_rate
+from fabric.model.switches import switch_catalogue
 from fabric.model.units import CURRENCY_SIGNS
 from fabric.storage.table import Row, read_table, write_table
 from fabric.storage.text import decode
@@ -19,6 +21,12 @@ _HEADINGS |= {"price_per_metre": "price_per_m", "price_per_meter": "price_per_m"
 _MISSING = {"unknown", "missing", "n/a", "na", "tbd", "?"}
 _CODES = {sign: code for code, sign in CURRENCY_SIGNS.items()}
 _MONEY = rf"[A-Z]{{3}}|[{''.join(_CODES)}]"
+
+
+def listed_parts(parts: Iterable[Part]) -> list[Part]:
+    """These in a steady order, then the catalogue's other switches, which a search prices too."""
+    ordered = sorted(parts, key=lambda part: (get_args(Kind).index(part.kind), part.id))
+    return list(dict.fromkeys([*ordered, *map(catalogue_switch, switch_catalogue())]))
 
 
 def write_price_csv(prices: Prices, parts: Iterable[Part]) -> str:
@@ -35,7 +43,7 @@ def write_price_csv(prices: Prices, parts: Iterable[Part]) -> str:
             prices.per_usd,
             prices.basis(part),
         ]
-        for part in parts
+        for part in listed_parts(parts)
     ]
     return write_table(["part", "description", *COLUMNS, "currency", "per_usd", "price_is"], rows)
 
@@ -72,6 +80,9 @@ def read_price_csv(data: bytes, prices: Prices) -> Prices:
     reader.read(table.header, {}, [code for _, code in headings])
     for row, cells in rows:
         reader.read(row, cells, [cells.get("currency", ""), *(_amount(cells.get(name, ""))[1] for name in COLUMNS[:2])])
+    if "price_per_m" not in names:
+        # A list with no price per metre gives a cable's whole price.
+        reader.edits |= {(name, "price_per_m"): 0 for name, column in reader.edits if column == "price"}
     currency = reader.currency or prices.currency
     if currency != prices.currency:
         prices = Prices(currency, None, tuple(edit for edit in prices.edits if edit[0][1] == "watts"))

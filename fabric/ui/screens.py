@@ -33,12 +33,22 @@ CLUSTER = Screen(
 MIX_KEYS = ("mix", "load", "jobs", "seed", "sacct")
 JOBS = Screen("Jobs", "jobs.py", "jobs", view_keys=("tab", "sbatch", "cluster", "site", *MIX_KEYS))
 COMPARE = Screen("Compare", "compare.py", "compare", view_keys=("run", *MIX_KEYS))
+COST = Screen("Cost", "cost.py", "cost", view_keys=("tab",))
+FIND = Screen(
+    "Find",
+    "find.py",
+    "find",
+    view_keys=("size", "in", "type", "grow", "by", "least", "allow", "families", "budget", "kw", "point"),
+)
+COMPARE = Screen("Compare", "compare.py", "compare")
 SCREENS = (
     FAT_TREE,
     MEGAFLY,
     NODES,
     CLUSTER,
     JOBS,
+    COST,
+    FIND,
     COMPARE,
 )
 

@@ -68,6 +68,11 @@ def test_bad_price_lists_name_cause_and_place(text, message):
         read_price_csv(text.encode(), Prices())
 
 
+def test_a_list_with_no_price_per_metre_gives_whole_prices():
+    prices = read_price_csv(b"part,price\ndac-200g,99\n", Prices())
+    assert [line.price_each for line in Workspace(prices=prices).study(Design(leaves=1)).bill.lines] == [11_100, 99]
+
+
 def test_changing_currency_converts_the_users_prices():
     dollars = replace(WORKSPACE, prices=EUROS.converted("USD", None))
     assert dollars.study(DESIGN).result.cost == pytest.approx(WORKSPACE.study(DESIGN).result.cost / 0.9)

@@ -1,0 +1,158 @@
+"""The Cost page's inputs: the design, the site and the prices."""
+
+from dataclasses import replace
+from functools import partial
+
+import pandas as pd
+import streamlit as st
+
+from fabric.model.errors import FabricError, FileError, quote
+from fabric.model.limits import MAX_FILE_MBYTE
+from fabric.model.parts import Part
+from fabric.model.prices import CATALOGUE_CURRENCY, COLUMNS, Column, Prices, parse_amount, parse_currency, parse_rate
+from fabric.model.site import SETTINGS
+from fabric.model.units import count, number
+from fabric.physical.bill import Bill
+from fabric.storage.price_csv import listed_parts, read_price_csv
+from fabric.ui import state, text
+from fabric.ui.switch_picker import switch_picker
+
+
+def cost_sidebar(bill: Bill | None) -> None:
+    workspace = state.workspace()
+    with st.sidebar:
+        if pinned := [design.name for design in workspace.pinned]:
+            shown = workspace.current.name if workspace.current in workspace.pinned else None
+            st.selectbox(
+                "Design",
+                pinned,
+                index=None,
+                placeholder="Price a pinned design",
+                label_visibility="collapsed",
+                **state.mirror("priced", shown, _open),
+            )
+        switch_picker(workspace.current)
+        floor = bill and bill.floor
+        auto = {"rack_kw": floor.room.rack.kw, "racks_per_row": floor.columns} if floor else {}
+        st.subheader("Racks and running", anchor=False)
+        grid = st.grid(2, min_column_width=100)
+        for name, setting in SETTINGS.items():
+            value = getattr(workspace.site, name)
+            grid.text_input(
+                setting["title"],
+                placeholder=f"auto: {number(auto[name])}" if name in auto else "auto",
+                help=setting["description"],
+                **state.mirror(f"site {name}", "" if value is None else str(value), partial(_set_site, name)),
+            )
+
+
+def _open(name: str | None) -> None:
+    workspace = state.workspace()
+    if name:
+        state.update(
+            workspace.opened(workspace.pinned[workspace.place_of(name)]), f"Opened {quote(name)}.", undoable=True
+        )
+
+
+def _set_site(name: str, typed: str) -> None:
+    state.update(replace(state.workspace(), site=state.workspace().site.changed(name, typed)))
+
+
+def _set_prices(prices: Prices, message: str = "") -> None:
+    state.update(replace(state.workspace(), prices=prices), message, undoable=bool(message))
+
+
+def price_editor() -> None:
+    workspace = state.workspace()
+    # A new key empties the table's edits and the uploader, once they are in the workspace.
+    edition = st.session_state.setdefault("price edition", 0)
+    prices, parts = (
+        workspace.prices,
+        listed_parts(workspace.parts()),
+    )
+    with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
+        with (
+            st.form("currency", border=False, width="content"),
+            st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"),
+        ):
+            keys = [f"{name} {edition} {prices.currency} {prices.per_usd}" for name in ("currency", "rate")]
+            st.text_input("Currency", prices.currency, max_chars=3, key=keys[0], width=90)
+            rate = "" if prices.currency == CATALOGUE_CURRENCY or not prices.per_usd else f"{prices.per_usd:.10g}"
+            st.text_input("Per US dollar", rate, placeholder="such as 0.92", key=keys[1], width=130)
+            st.form_submit_button("Convert", on_click=_convert, args=tuple(keys))
+        st.space("stretch")
+        st.popover("Load prices", icon=":material/upload:").file_uploader(
+            text.escaped("A CSV with the columns part and price; price_per_m, watts and currency are optional."),
+            key=f"price file {edition}",
+            max_upload_size=MAX_FILE_MBYTE,
+            on_change=_load,
+            args=(f"price file {edition}",),
+        )
+        reset = partial(_set_prices, Prices(), "Prices are back on the planning assumptions.")
+        st.button("Reset prices", on_click=state.action(reset), disabled=prices == Prices())
+    figures = {column: [_shown(prices, part, column) for part in parts] for column in COLUMNS}
+    frame = pd.DataFrame(
+        {"Part": [part.title for part in parts]}
+        | {column: pd.Series(values, dtype=float) for column, values in figures.items()}
+        | {
+            "Price is": [prices.basis(part) for part in parts],
+            "Id": [part.id for part in parts],
+            "Source": [part.source for part in parts],
+        }
+    )
+    titles = (f"Price ({prices.currency})", "Per metre", "Watts")
+    key = f"prices {edition}"
+    st.data_editor(
+        frame,
+        key=key,
+        hide_index=True,
+        height="content",
+        placeholder="",
+        disabled=[column for column in frame if column not in COLUMNS],
+        column_config={
+            column: st.column_config.NumberColumn(title, min_value=0, format="localized")
+            for column, title in zip(COLUMNS, titles, strict=True)
+        },
+        on_change=_edit,
+        args=(key, parts),
+    )
+    st.caption(
+        "Click a figure to change it. A cable costs its price plus so much per metre. A cleared figure is missing, "
+        "not zero: a medium without a price is avoided where another reaches. Prices travel with the link."
+    )
+
+
+def _shown(prices: Prices, part: Part, column: Column) -> float | None:
+    applies = column == "price" or (part.kind == "cable" if column == "price_per_m" else part.kind != "other")
+    return prices.figure(part, column) if applies else None
+
+
+@state.action
+def _edit(key: str, parts: list[Part]) -> None:
+    st.session_state["price edition"] += 1
+    edits = {
+        (parts[row].id, column): None if value is None else parse_amount(column, value)
+        for row, cells in st.session_state[key]["edited_rows"].items()
+        for column, value in cells.items()
+    }
+    _set_prices(state.workspace().prices.edited(edits))
+
+
+@state.action
+def _convert(currency_key: str, rate_key: str) -> None:
+    prices = state.workspace().prices
+    currency, per_usd = parse_currency(st.session_state[currency_key]), parse_rate(st.session_state[rate_key].strip())
+    _set_prices(prices.converted(currency, per_usd), f"Prices are now in {currency}.")
+
+
+@state.action
+def _load(key: str) -> None:
+    if (upload := st.session_state.get(key)) is None:
+        return
+    st.session_state["price edition"] += 1
+    try:
+        prices = read_price_csv(upload.getvalue(), state.workspace().prices)
+    except FabricError as error:
+        raise FileError(f"{quote(upload.name)} was not loaded. {error}") from None
+    own = count(len({name for (name, _), _ in prices.edits}), "part")
+    _set_prices(prices, f"Loaded {quote(upload.name)}, in {prices.currency}: your own figures now cover {own}.")

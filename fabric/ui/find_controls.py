@@ -1,0 +1,119 @@
+"""The Find page's sidebar. The requirement lives in the URL."""
+
+from collections.abc import Mapping
+from functools import partial
+
+import streamlit as st
+
+from fabric.model.errors import FabricError, quote
+from fabric.model.node_catalogue import node_catalogue
+from fabric.model.node_text import node_from_text
+from fabric.model.switches import switch_catalogue
+from fabric.search.requirement import Requirement, parse_requirement
+from fabric.topologies import FAMILIES
+from fabric.ui import state
+
+_DEFAULTS = {"size": "8,192", "in": "gpus", "type": "dgx-b200", "by": "bisection", "least": "50"}
+_NO_NODE, _OWN_NODE = "none", "design"
+_MEASURES = {"bisection": "min_efficiency", "all-to-all": "min_all_to_all"}
+
+
+def _asked(key: str) -> str:
+    return state.view(key) or _DEFAULTS.get(key, "")
+
+
+def _ask(key: str, value: object) -> None:
+    state.set_view(key, ",".join(value) if isinstance(value, list) else str(value).strip())
+    state.set_view("point", "")
+
+
+def _one_of(key: str, options: Mapping[str, str]) -> str:
+    return _asked(key) if _asked(key) in options else _DEFAULTS[key]
+
+
+def _box(key: str, label: str, placeholder: str = "") -> None:
+    st.text_input(
+        label, placeholder=placeholder, max_chars=30, **state.mirror(f"find {key}", _asked(key), partial(_ask, key))
+    )
+
+
+def _switch(key: str, label: str, options: Mapping[str, str]) -> str:
+    value = _one_of(key, options)
+    st.segmented_control(
+        label,
+        list(options),
+        format_func=options.__getitem__,
+        required=True,
+        width="stretch",
+        label_visibility="collapsed",
+        **state.mirror(f"find {key}", value, partial(_ask, key)),
+    )
+    return value
+
+
+def _several(key: str, label: str, options: Mapping[str, str]) -> None:
+    chosen = [word for word in dict.fromkeys(_asked(key).split(",")) if word in options]
+    st.multiselect(
+        label,
+        list(options),
+        format_func=options.__getitem__,
+        placeholder=f"All {label.lower()}",
+        label_visibility="collapsed",
+        **state.mirror(f"find {key}", chosen, partial(_ask, key)),
+    )
+
+
+def requirement_sidebar() -> Requirement:
+    """Draws every control before it raises for what they hold."""
+    workspace, own = state.workspace(), state.workspace().current.node
+    nodes = {name: node.name for name, node in node_catalogue().items()} | {_NO_NODE: "No node type"}
+    if own and own not in nodes:
+        nodes[_OWN_NODE] = f"{node_from_text(own).name} (the design's)"
+    with st.sidebar.container(gap="small"):
+        kind = _one_of("type", nodes)
+        st.selectbox(
+            "Node type",
+            list(nodes),
+            format_func=nodes.__getitem__,
+            label_visibility="collapsed",
+            **state.mirror("find type", kind, partial(_ask, "type"), nodes.get(_OWN_NODE)),
+        )
+        counted = "nodes" if kind == _NO_NODE else _switch("in", "Count", {"gpus": "GPUs", "nodes": "Nodes"})
+        with st.grid(2, min_column_width=100):
+            _box("size", "GPUs" if counted == "gpus" else "Nodes")
+            _box("grow", "To grow to", "no more")
+        measure = _switch("by", "Bandwidth that counts", {"bisection": "Bisection", "all-to-all": "All-to-all"})
+        least = _asked("least")
+        st.slider(
+            "Least efficiency" if measure == "bisection" else "Least share of line rate",
+            0,
+            100,
+            format="%d%%",
+            **state.mirror(
+                "find least",
+                min(100, int(least)) if least.isdecimal() and len(least) < 4 else 0,
+                partial(_ask, "least"),
+                measure,
+            ),
+        )
+        _several(
+            "allow", "Switches", {name: f"{each.title} ({each.network})" for name, each in switch_catalogue().items()}
+        )
+        _several("families", "Families", {name: family.title for name, family in FAMILIES.items()})
+        with st.grid(2, min_column_width=100):
+            _box("budget", f"Budget ({workspace.prices.currency})", "such as 7.5M")
+            _box("kw", "Power (kW)", "any")
+    if kind != _asked("type"):
+        raise FabricError(f"No node type is called {quote(_asked('type'))}. Choose one from the list.")
+    return parse_requirement(
+        {
+            counted: _asked("size"),
+            "node": own if kind == _OWN_NODE else kind,
+            _MEASURES[measure]: least.removesuffix("%") + "%",
+            "grow_to": _asked("grow"),
+            "switch": _asked("allow"),
+            "family": _asked("families"),
+            "budget": _asked("budget"),
+            "max_power_kw": _asked("kw"),
+        }
+    )

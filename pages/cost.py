@@ -1,0 +1,39 @@
+"""What the current design costs: the bill, the floor, and the prices behind them."""
+
+import streamlit as st
+
+from fabric.model.errors import DesignError
+from fabric.study import Study
+from fabric.ui import cost_views, state, text, toolbar
+from fabric.ui.charts import lazy_tabs
+from fabric.ui.cost_controls import cost_sidebar, price_editor
+from fabric.ui.screens import screen_for
+
+workspace = state.workspace()
+study: Study | None = None
+with st.container(gap="xsmall"):
+    try:
+        study = workspace.study(workspace.current)
+    except DesignError as error:
+        st.title("This design cannot be wired, so it has no price", anchor=False)
+        st.error(text.message(str(error)))
+        st.page_link(screen_for(workspace.current.family).path, label="Mend the design")
+    else:
+        cost_views.show_totals(study.bill, workspace.unit)
+toolbar.design_toolbar(study)
+toolbar.show_notice()
+cost_sidebar(study.bill if study else None)
+
+titles = {"breakdown": "Cost and power", "bill": "Bill of materials", "floor": "Floor and cables", "prices": "Prices"}
+name, tab = lazy_tabs(titles, "cost tabs")
+with tab:
+    if name == "prices":
+        price_editor()
+        cost_views.download("Download the price CSV", "prices", workspace)
+    elif study and name == "floor":
+        cost_views.show_floor(study.bill)
+    elif study and study.bill.lines and name == "bill":
+        cost_views.show_bill(study.bill)
+        cost_views.download("Download the bill as CSV", "bom", workspace.alone(study.design))
+    elif study and study.bill.lines:
+        cost_views.show_breakdown(study.bill)

@@ -1,0 +1,30 @@
+"""The best designs for a requirement."""
+
+import streamlit as st
+
+from fabric.model.errors import FabricError
+from fabric.ui import find_views, state, text, toolbar
+from fabric.ui.find_controls import requirement_sidebar
+
+workspace = state.workspace()
+try:
+    requirement = requirement_sidebar()
+    found = find_views.searched(requirement)
+except FabricError as error:
+    st.title("This requirement cannot be searched", anchor=False)
+    st.error(text.message(str(error)))
+else:
+    chosen = find_views.chosen_place(found)
+    with st.container(gap="xsmall"):
+        if found.designs:
+            lead = f"Design {chosen + 1} of {len(found.designs)}" if chosen else "Cheapest"
+            find_views.show_choice(workspace.study(found.designs[chosen]), requirement, lead)
+        else:
+            if not found.nearest:
+                st.title("Nothing fits", anchor=False)
+            st.warning(text.message(f"Nothing fits. {found.reason}"))
+            if found.nearest:
+                find_views.show_choice(workspace.study(found.nearest), requirement, "Nearest miss")
+    toolbar.show_notice()
+    if found.designs:
+        find_views.show_front(found, chosen, requirement)

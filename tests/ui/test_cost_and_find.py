@@ -1,0 +1,113 @@
+"""The Cost and Find pages, and the parts that other pages show of them."""
+
+import csv
+import io
+
+import pytest
+from playwright.sync_api import expect
+from streamlit.testing.v1 import AppTest
+
+import fabric
+from fabric.ui.cost_line import cost_text
+from fabric.workspace import Workspace
+from tests.support.browser import ROOT
+
+
+def open_page(script, **parameters):
+    app = AppTest.from_file(str(ROOT / "tests/support/driver.py"), default_timeout=60)
+    app.query_params.update({key: str(value) for key, value in parameters.items()})
+    return app.switch_page(f"../../pages/{script}.py").run()
+
+
+@pytest.mark.parametrize("tab", ["breakdown", "bill", "floor", "prices"])
+@pytest.mark.parametrize(
+    ("fields", "words"),
+    [
+        ({"leaves": 1}, "costs"),
+        ({"family": "dragonfly", "node": "gb200-nvl72"}, "costs"),
+        ({"family": "megafly", "radix": 512, "nodes": 10**9}, "costs ≈"),
+        ({"leaves": 9999}, "cannot be wired"),
+    ],
+)
+def test_every_view_of_any_design(tab, fields, words):
+    app = open_page("cost", tab=tab, **fields)
+    assert not app.exception
+    assert words in app.title[0].value
+
+
+@pytest.mark.parametrize(
+    ("parameters", "words"),
+    [
+        ({}, "Cheapest"),
+        ({"budget": "1k"}, "Nearest miss"),
+        ({"size": "many"}, "cannot be searched"),
+        ({"type": "x"}, "cannot"),
+    ],
+)
+def test_find_answers_or_says_why_not(parameters, words):
+    app = open_page("find", **{"size": 512, "allow": "nvidia-qm9700"} | parameters)
+    assert not app.exception
+    assert words in app.title[0].value
+
+
+def test_comparison_gives_a_break_even_and_a_growth_bill():
+    def page():
+        import fabric
+        from fabric.study import Study
+        from fabric.ui.cost_comparison import show_cost_comparison
+
+        studies = [Study(fabric.Design(**fields)) for fields in ({}, {"up": 9}, {"leaves": 32})]
+        show_cost_comparison(studies, studies[0])
+
+    app = AppTest.from_function(page, default_timeout=60).run()
+    even, growth = (element.proto.body for element in app.get("html"))
+    assert "loses money if jobs slow" in even
+    assert "move 144 of the 288 live links" in growth
+
+
+def test_cost_text_is_escaped():
+    assert cost_text(Workspace().study(fabric.Design(leaves=1))) == r"\$14.7k and 259 W at planning prices"
+
+
+def test_prices_are_edited_and_travel_with_the_link(visit):
+    user = visit("/cost?leaves=1&tab=prices")
+    user.choose("Switch", "NVIDIA QM8700, 40 × 200G")
+    user.type("Spares (%)", 0)
+    expect(user.headline).to_contain_text("20 nodes costs $23.8k")
+    cell = user.page.get_by_test_id("stDataFrame").bounding_box()
+    user.page.mouse.click(cell["x"] + 20, cell["y"] + 52, delay=50)
+    for key in ("ArrowRight", "Enter"):
+        user.page.keyboard.press(key, delay=200)
+    user.page.locator(".gdg-input").fill("10000")
+    with user.rerun():
+        user.page.keyboard.press("Enter", delay=200)
+    expect(user.headline).to_contain_text("$13.8k")
+    user.page.get_by_test_id("stPopoverButton").filter(has_text="Load prices").click()
+    upload = {"name": "quote.csv", "mimeType": "text/csv", "buffer": b"part;price\ndac-200g;50,5\n"}
+    user.page.get_by_test_id("stPopoverBody").locator("input[type=file]").set_input_files(upload)
+    expect(user.headline).to_contain_text("$11k")
+    expect(user.page.get_by_text("your own figures now cover 2 parts")).to_be_visible()
+    user.page.keyboard.press("Escape")
+    user.click("Bill of materials")
+    other = visit(user.page.url)
+    with other.page.expect_download() as download:
+        other.page.get_by_role("button", name="Download the bill as CSV").click()
+    rows = csv.DictReader(io.StringIO(download.value.path().read_text(encoding="utf-8-sig")))
+    assert sum(float(row["cost"] or 0) for row in rows) == 10_000 + 20 * 50.5
+
+
+def test_a_clicked_point_opens_at_the_same_price(visit):
+    user = visit("/find?size=2048&allow=nvidia-qm9700&families=fat-tree")
+    user.wait_for_charts()
+    point = user.page.locator(".scatterlayer .trace").last.locator(".point").last.bounding_box()
+    user.page.mouse.move(point["x"] + 6, point["y"] + 6, steps=3)
+    expect(user.page.locator(".hovertext")).to_be_visible()
+    with user.rerun():
+        user.page.mouse.click(point["x"] + 6, point["y"] + 6)
+    assert user.metrics()["Efficiency"] == "100%"
+    cost = user.metrics()["Cost"]
+    user.click("Pin")
+    user.click("Open its bill")
+    expect(user.headline).to_contain_text("The fabric for 2,048 GPUs")
+    user.click("Bill of materials")
+    expect(user.page.locator(".bill tr").last).to_contain_text(cost)
