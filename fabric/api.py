@@ -45,11 +45,16 @@ def read_designs(path: str | os.PathLike[str]) -> list[Design]:
 
 
 def write_designs(
-    designs: Design | Iterable[Design], path: str | os.PathLike[str], *, threshold: float = DEFAULT_THRESHOLD
+    designs: Design | Iterable[Design],
+    path: str | os.PathLike[str],
+    *,
+    threshold: float = DEFAULT_THRESHOLD,
+    pricing: Mapping[str, Any] | str | None = None,
 ) -> None:
     """Write a design CSV, with each design's figures."""
     listed = (designs,) if isinstance(designs, Design) else tuple(_design(design, {}) for design in designs)
-    workspace = Workspace(pinned=listed, threshold=parse_threshold(threshold))
+    prices, site = read_pricing(pricing or {})
+    workspace = Workspace(pinned=listed, threshold=parse_threshold(threshold), prices=prices, site=site)
     if not workspace.pinned:
         raise FabricError("There is no design to write. Give at least one.")
     write_path(Path(path), EXPORTERS["designs"].file_bytes(workspace))

@@ -141,7 +141,7 @@ def length_histogram(bill: Bill) -> Chart:
     traces: list[Spec] = [
         {
             "type": "bar",
-            "name": medium.capitalize(),
+            "name": medium[0].upper() + medium[1:],
             "x": names,
             "y": [media[medium][length] for length in lengths],
             "marker": {"color": colour},

@@ -110,7 +110,7 @@ def _impossible(asked: Requirement, prices: Prices, site: Site) -> tuple[str, st
     if not tried:
         return (
             "switch",
-            "No allowed switch carries the NICs' full speed. Allow others, or leave planes and split open.",
+            "No allowed switch has ports for the nodes' full speed. Allow others, or free planes and split.",
             None,
         )
     switch, topology = max(tried, key=lambda setup: (setup.topology.radix, setup.topology.planes))

@@ -17,7 +17,8 @@ from fabric.storage.text import decode
 
 _HEADINGS = {name: name for name in ("part", *COLUMNS, "currency", "per_usd")}
 _HEADINGS |= {"id": "part", "part_id": "part", "unit_price": "price", "price_each": "price", "watts_each": "watts"}
-_HEADINGS |= {"price_per_metre": "price_per_m", "price_per_meter": "price_per_m", "power_w": "watts", "watt": "watts"}
+_HEADINGS |= {"price_per_metre": "price_per_m", "price_per_meter": "price_per_m", "per_metre": "price_per_m"}
+_HEADINGS |= dict.fromkeys(("watt", "wattage", "watts_w", "power", "power_w"), "watts")
 _MISSING = {"unknown", "missing", "n/a", "na", "tbd", "?"}
 _CODES = {sign: code for code, sign in CURRENCY_SIGNS.items()}
 _MONEY = rf"[A-Z]{{3}}|[{''.join(_CODES)}]"

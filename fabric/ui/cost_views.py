@@ -97,4 +97,8 @@ def show_floor(bill: Bill) -> None:
         )
     with right:
         show_chart(cost_charts.length_histogram(bill), "lengths", "Links by stock length and medium")
-        st.caption("Each route is rounded up to a stock length, and takes the cheapest medium that reaches.")
+        is_shared = any(tier.ends == "shared cages" for tier in bill.cabling)
+        st.caption(
+            "Each route is rounded up to a stock length, and takes the cheapest medium that reaches."
+            + " Links between switches share modules, so a tier's longest sets their medium." * is_shared
+        )
