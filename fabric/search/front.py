@@ -41,7 +41,7 @@ def may_overstate(sizing: Sizing) -> bool:
     """
     if not isinstance(sizing, Dragonfly):
         return sizing.bisection_is == "estimate"
-    if sizing.group_size == 1 or sizing.groups_in_use == 1:
+    if sizing.group_size == 1 or sizing.leaves_in_use == 1:
         return False
     local_links = sizing.groups_in_use * (sizing.group_size**2 // 4) * sizing.bundle * sizing.topology.planes
     return sizing.bisection_gbyte_s > local_links * sizing.link_gbyte_s * (1 + 1e-9)

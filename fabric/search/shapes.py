@@ -170,11 +170,13 @@ def _groups(at: Leaves, bundle: int) -> Shape:
             cut = cut + long_links / 2 * (in_use / groups)
         flows = at.on_leaf**2 + 2 * at.on_leaf * (at.endpoints - first) / size
         efficiency, all_to_all = at.ceiling(cut, half, applies), at.ceiling(bundle, flows / others, applies)
+    # Empty groups can pass traffic on.
+    usable = per_pair * (groups - 1) / np.maximum(1, in_use - 1) if topology.groups else per_pair
     return Shape(
         {"down": at.down, "group_size": size, "global_ports": ports, "bundle": bundle},
         holds,
         np.minimum(efficiency, at.ceiling(per_pair * ((groups // 2) * -(-groups // 2)), half, in_use > 1)),
-        np.minimum(all_to_all, at.ceiling(per_pair, first * (at.on_first(2 * size) - first) / others, in_use > 1)),
+        np.minimum(all_to_all, at.ceiling(usable, first * (at.on_first(2 * size) - first) / others, in_use > 1)),
         size,
         groups * size,
         groups * gateways if is_megafly else 0,
