@@ -43,8 +43,7 @@ def may_overstate(sizing: Sizing) -> bool:
         return sizing.bisection_is == "estimate"
     if sizing.group_size == 1 or sizing.leaves_in_use == 1:
         return False
-    local_links = sizing.groups_in_use * (sizing.group_size**2 // 4) * sizing.bundle * sizing.topology.planes
-    return sizing.bisection_gbyte_s > local_links * sizing.link_gbyte_s * (1 + 1e-9)
+    return sizing.bisection_gbyte_s > sizing.mirror_cut_gbyte_s * (1 + 1e-9)
 
 
 def level(gbyte_s: Any) -> Any:

@@ -5,10 +5,10 @@ import streamlit as st
 from fabric import comparison, rivals
 from fabric.charts.groups import switches_over_size
 from fabric.charts.tables import side_by_side
+from fabric.cost_lines import cost_lines
 from fabric.design import Design
 from fabric.model.errors import quote
 from fabric.model.units import count, listed
-from fabric.study import Study
 from fabric.topologies import FAMILIES
 from fabric.topologies.groups.grouped import Grouped
 from fabric.ui import state, toolbar
@@ -30,7 +30,7 @@ _SHOWN = (
 def show_against_fat_tree(design: Design, fabric: Grouped) -> None:
     workspace, title = state.workspace(), FAMILIES[design.family].title
     match = rivals.against_fat_tree(design, fabric)
-    tree, grouped = (Study(each, workspace.threshold) for each in (match.tree, match.grouped))
+    tree, grouped = workspace.study(match.tree), workspace.study(match.grouped)
     nodes = count(tree.result.node_count, "node")
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(
@@ -43,7 +43,8 @@ def show_against_fat_tree(design: Design, fabric: Grouped) -> None:
         st.button("Pin both", icon=":material/push_pin:", on_click=_pin_both, args=(match,))
     left, right = st.columns([3, 2], gap="medium")
     lines = {line.label: line for line in comparison.figure_lines([tree, grouped], tree, workspace.unit)}
-    left.html(side_by_side(["Fat tree", title], {"": [lines[label] for label in _SHOWN if label in lines]}))
+    shown = [lines[label] for label in _SHOWN if label in lines] + cost_lines([tree, grouped], tree)[:1]
+    left.html(side_by_side(["Fat tree", title], {"": shown}))
     with right:
         curves = rivals.over_cluster_size(fabric)
         show_chart(switches_over_size(curves, fabric.node_count), "sizes", "Switches against cluster size")

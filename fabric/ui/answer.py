@@ -12,6 +12,7 @@ from fabric.model.units import Unit, bandwidth, count, percent, ratio
 from fabric.study import Study
 from fabric.topologies import FAMILIES
 from fabric.ui import state, text
+from fabric.ui.cost_line import cost_text
 from fabric.ui.node_picker import suited_settings_offer
 
 # Sent at once, the rest of the page would share the answer's frame and hold it up behind the charts.
@@ -27,7 +28,7 @@ def show_answer() -> Study | None:
 def _answer() -> Study | None:
     workspace = state.workspace()
     try:
-        study = Study(workspace.current, workspace.threshold)
+        study = workspace.study(workspace.current)
     except DesignError as error:
         st.title("This design cannot be wired", anchor=False)
         st.error(text.message(str(error)))
@@ -77,7 +78,7 @@ def _metrics(study: Study, unit: Unit) -> None:
 
 
 def _verdict(study: Study, unit: Unit) -> None:
-    sizing, fit = study.sizing, study.result.all_to_all_ok
+    sizing, fit = study.sizing, study.sizing.fits_all_to_all(study.threshold)
     share, threshold = percent(sizing.all_to_all_share), percent(study.threshold)
     if share == threshold and not fit:
         share = f"just under {share}"
@@ -92,6 +93,7 @@ def _verdict(study: Study, unit: Unit) -> None:
             f"  \n**Worst case,** each group sending to the next: {marked_rate(sizing.worst_case, unit)} on minimal "
             f"routes, {marked_rate(sizing.valiant, unit)} with Valiant routing."
         )
+    verdict += f"  \n**The fabric:** {cost_text(study)}."
     (st.success if fit else st.warning)(verdict)
 
 

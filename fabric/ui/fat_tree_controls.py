@@ -14,6 +14,7 @@ from fabric.topologies.fat_tree.sizing import DEFAULT_LEAVES, leaf_ports, most_l
 from fabric.topologies.fat_tree.splits import CLASSIC_RATIOS, classic_ratio, exact_split, scaled_split
 from fabric.ui import controls, state
 from fabric.ui.node_picker import node_picker
+from fabric.ui.switch_picker import switch_picker
 
 _ADVANCED = (
     *("up", "split", "ports_per_node", "rails", "planes", "tiers"),
@@ -28,6 +29,7 @@ def fat_tree_sidebar(design: Design, sizing: Sizing | None) -> None:
         by_nodes = _size(design, sizing)
         _down_up(design)
         controls.link_speed(design)
+        switch_picker(design)
         node_picker(design)
         advanced = st.expander("Advanced", key="advanced", on_change="rerun")
         if advanced.open:

@@ -11,6 +11,7 @@ from fabric.topologies import FAMILIES, same_hardware, size_if_possible
 from fabric.topologies.groups.sizing import group_counts_using_all, group_shape
 from fabric.ui import controls, state
 from fabric.ui.node_picker import node_picker
+from fabric.ui.switch_picker import switch_picker
 
 _ADVANCED = ("bundle", "split", "ports_per_node", "rails", "planes")
 
@@ -34,6 +35,7 @@ def groups_sidebar(design: Design, sizing: Sizing | None) -> None:
         controls.slider_with_box("down", shape.down, range(1, radix), label="Servers per leaf")
         controls.slider_with_box("global_ports", shape.global_ports, range(radix))
         controls.link_speed(design)
+        switch_picker(design)
         node_picker(design)
         advanced = st.expander("Advanced", key="advanced", on_change="rerun")
         if advanced.open:

@@ -93,7 +93,7 @@ def _download(label: str, format_name: str, workspace: Workspace, stem: str, key
 
 
 def one_design_downloads(study: Study, key: str = "current") -> None:
-    alone, name = Workspace(study.design, threshold=study.threshold), study.design.name
+    alone, name = state.workspace().alone(study.design), study.design.name
     _download("Design CSV of this design", "designs", alone, name, key)
     _download("Links CSV of this design", "links", alone, name, key, topologies.wiring_refusal(study.sizing))
     if isinstance(study.sizing, Grouped):
@@ -141,4 +141,6 @@ def _load(key: str) -> None:
     message = f"Loaded {quote(upload.name)}: pinned {added} and opened {quote(after.current.name)}."
     if after.threshold != before.threshold:
         message += f" The all-to-all threshold is now the file's {percent(after.threshold)}."
+    if (after.prices, after.site) != (before.prices, before.site):
+        message += " Prices and site settings are now the file's."
     state.update(after, message, undoable=True)

@@ -86,7 +86,7 @@ def test_every_design_or_its_nearest_can_be_built(design):
     assert between.total() * design.planes == study.result.long_link_count
     assert all("nan" not in step.worked for step in topologies.explain(study.sizing, "GB/s"))
     for finding in study.findings:
-        assert not finding.fix or "global ports" not in str(fabric.evaluate(design, **finding.fix).warnings)
+        assert not finding.fix or finding.what not in str(fabric.evaluate(design, **finding.fix).warnings)
 
 
 @settings(max_examples=120)
@@ -176,3 +176,10 @@ def test_part_filled_designs_that_once_misled():
     assert fabric.evaluate(family="megafly", radix=8, groups=9, nodes=32).all_to_all_gbyte_s == 25
     design = fabric.Design(family="megafly", group_size=3, groups=5, down=6, global_ports=3, bundle=2, nodes=37)
     assert fabric.evaluate(design).bisection_gbyte_s <= oracle.min_bisection(*first_plane(design))["value"] + 1e-6
+
+
+def test_dragonfly_warns_of_the_cut_that_its_estimate_misses():
+    design = fabric.Design(family="dragonfly", radix=16, down=4, group_size=4, global_ports=9, groups=4)
+    result = fabric.evaluate(design)
+    share = oracle.min_bisection(*first_plane(design))["value"] / result.bisection_gbyte_s
+    assert f"as low as {share:.0%} of the estimate" in result.warnings[-1]

@@ -58,6 +58,16 @@ class Dragonfly(Grouped):
         return links * self.link_gbyte_s * self.groups_in_use / self.groups
 
     @property
+    def mirror_cut_gbyte_s(self) -> float:
+        """Over all planes, the cut that halves every group and crosses no global link.
+
+        A palmtree joins each switch to its mirror image in other groups, so from four switches
+        a group such a cut exists, or nearly.
+        """
+        links = self.groups_in_use * (self.group_size**2 // 4) * self.bundle
+        return links * self.link_gbyte_s * self.topology.planes
+
+    @property
     def efficiency(self) -> float:
         full = self.endpoints / 2 * self.endpoint_gbyte_s
         return self._least(full, self.local_cut_gbyte_s, lambda: self.global_cut_gbyte_s) / full

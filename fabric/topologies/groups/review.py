@@ -1,7 +1,8 @@
 """Warnings and notes about a Megafly or a dragonfly that can be wired."""
 
 from fabric.model.findings import Finding
-from fabric.model.units import count
+from fabric.model.units import count, percent
+from fabric.topologies.groups.dragonfly import Dragonfly
 from fabric.topologies.groups.grouped import Grouped
 from fabric.topologies.groups.sizing import group_counts_using_all
 
@@ -10,6 +11,27 @@ _NEAR_SHARE = 0.15
 
 
 def review_grouped(fabric: Grouped) -> list[Finding]:
+    return _free_ports(fabric) + _mirror_cut(fabric)
+
+
+def _mirror_cut(fabric: Grouped) -> list[Finding]:
+    if not isinstance(fabric, Dragonfly) or fabric.topology.arrangement != "palmtree" or fabric.group_size < 4:
+        return []
+    share = fabric.mirror_cut_gbyte_s / fabric.bisection_gbyte_s
+    if fabric.groups_in_use == 1 or share > 0.99:
+        return []
+    return [
+        Finding(
+            f"The true bisection may be as low as {percent(share)} of the estimate: a palmtree has a cut through "
+            "every group that spares the global links.",
+            "arrangement",
+            "The random arrangement avoids it.",
+            {"arrangement": "random"},
+        )
+    ]
+
+
+def _free_ports(fabric: Grouped) -> list[Finding]:
     free = fabric.global_ports_per_group - fabric.used_global_ports
     if not free:
         return []
