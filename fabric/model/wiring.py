@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 
 Ints = NDArray[np.integer[Any]]
 
+_LEGS = ("", *ascii_lowercase)
+
 
 class Role(IntEnum):
     NODE = 0
@@ -28,7 +30,7 @@ class Wiring:
 
     The arrays are internal and read-only. `names` and `roles` have one entry per device, the
     others one per link. Devices count from 0, ports and planes from 1. A leg of 0 is a whole
-    port; 1 is leg a of a split one.
+    port; 1 is leg a of a split one. `a_leg` is None where no port on the a side is split.
     """
 
     names: tuple[str, ...]
@@ -40,6 +42,7 @@ class Wiring:
     b_leg: Ints
     speed_gbit_s: NDArray[np.float64]
     plane: Ints
+    a_leg: Ints | None = None
 
     def __post_init__(self) -> None:
         for field in fields(self):
@@ -69,17 +72,24 @@ class Wiring:
         return graph
 
 
+def port_label(wiring: Wiring, link: int, side: int) -> str:
+    """`19` or `19a`. Side 0 is the link's a end, side 1 its b end."""
+    ports, legs = (wiring.b_port, wiring.b_leg) if side else (wiring.a_port, wiring.a_leg)
+    return f"{ports[link]}{'' if legs is None else _LEGS[legs[link]]}"
+
+
 def link_columns(wiring: Wiring) -> dict[str, NDArray[Any]]:
     """The columns of the links CSV, in order."""
     names = np.array(wiring.names, dtype=object)
     roles = np.array([role.name.lower() for role in Role], dtype=object)[wiring.roles]
     highest_port = max(wiring.a_port.max(initial=0), wiring.b_port.max(initial=0))
-    legs = ["", *ascii_lowercase[: wiring.b_leg.max(initial=0)]]
+    a_leg = np.zeros_like(wiring.b_leg) if wiring.a_leg is None else wiring.a_leg
+    legs = _LEGS[: max(a_leg.max(initial=0), wiring.b_leg.max(initial=0)) + 1]
     labels = np.array([[f"{port}{leg}" for leg in legs] for port in range(highest_port + 1)], dtype=object)
     return {
         "a_device": names[wiring.a_device],
         "a_role": roles[wiring.a_device],
-        "a_port": labels[wiring.a_port, 0],
+        "a_port": labels[wiring.a_port, a_leg],
         "b_device": names[wiring.b_device],
         "b_role": roles[wiring.b_device],
         "b_port": labels[wiring.b_port, wiring.b_leg],

@@ -1,0 +1,1 @@
+"""Routing, loads, cuts and failures on a wiring alone, whether designed or imported."""

@@ -1,0 +1,130 @@
+"""The worst single switch of each tier, and the worst single link between switches."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fabric.model.wiring import Ints, Role
+from fabric.network.arrays import Hashes, hash_by, hashed
+from fabric.network.demand import all_to_all
+from fabric.network.failures import Outcome, links_of
+from fabric.network.graph import Network
+from fabric.network.patterns import choose_nodes
+from fabric.network.plane import Plane
+from fabric.network.symmetry import lookalikes, merge_twins, twins
+from fabric.network.traffic import Traffic, run_traffic
+
+Search = Literal["every one", "one of each kind", "the busiest"]
+
+PARTS = ("leaf", "spine", "core", "link")
+
+# Seconds of one core for a run and for each unit of its size. Only their ratios to a budget matter.
+_RUN_S, _LINK_S, _WORK_S = 3e-3, 2e-7, 2.5e-9
+_SLOWER = {"ecmp": 1, "valiant": 2, "hashed": 30, "optimal": 100}
+
+
+@dataclass(frozen=True)
+class Suspect:
+    """`name` is as `fail` takes it. `search` says how the suspects of its part were chosen."""
+
+    part: str
+    name: str
+    links: Ints
+    search: Search
+
+
+@dataclass(frozen=True)
+class Worst:
+    """`loss` is the share of the rate per endpoint that the survivors lose."""
+
+    suspect: Suspect
+    outcome: Outcome
+    loss: float
+    tried: int
+
+
+def estimated_run_s(network: Network, *, merged: bool = True) -> float:
+    """About how long ECMP takes. It comes from sizes alone, so that results never depend on a clock."""
+    total = 0.0
+    for plane in network.planes:
+        destinations, arcs = np.count_nonzero(plane.survivors_on), 2 * len(plane.u)
+        if merged:
+            quotient = merge_twins(plane, all_to_all(plane.survivors_on))
+            destinations, arcs = np.count_nonzero(quotient.demand.arriving), quotient.cables.nnz
+        total += _RUN_S + _LINK_S * len(plane.u) + _WORK_S * int(destinations) * arcs
+    return total
+
+
+def suspects(before: Traffic, budget_s: float = 20.0, parts: Iterable[str] = PARTS) -> list[Suspect]:
+    """What to try: every unlike one if the budget allows, else one of each kind, else the busiest kinds."""
+    network, scenario, parts = before.network, before.scenario, tuple(parts)
+    is_even = scenario.pattern == "uniform" and scenario.routing != "hashed"
+    run_s = estimated_run_s(network, merged=is_even) * _SLOWER[scenario.routing]
+    most = max(2, int(budget_s / run_s / len(parts)))
+    planes: Iterable[Plane] = network.planes
+    if is_even and not scenario.subset:
+        planes = {plane.shape: plane for plane in reversed(network.planes)}.values()
+    tables = [_table(before, plane, is_even) for plane in planes]
+    table = {key: np.concatenate([table[key] for table in tables[::-1]]) for key in tables[0]}
+    found = []
+    for part in parts:
+        rows: Ints = np.flatnonzero(table["role"] == (-1 if part == "link" else Role[part.upper()]))
+        rows = rows[np.argsort(-table["busy"][rows].round(9), kind="stable")]
+        search: Search = "every one"
+        if len(rows := _first_of_each(rows, table["twin"])) > most:
+            rows = _first_of_each(rows, table["kind"])
+            search = "one of each kind" if len(rows) <= most else "the busiest"
+        found += [_suspect(network, part, place, search) for place in table["place"][rows[:most]].tolist()]
+    return found
+
+
+def _first_of_each(rows: Ints, key: Hashes) -> Ints:
+    return rows[np.sort(np.unique(key[rows], return_index=True)[1])]
+
+
+def _table(before: Traffic, plane: Plane, is_even: bool) -> dict[str, NDArray[Any]]:
+    """A row for each switch, then for each cable, whose role is -1."""
+    sending = plane.survives & choose_nodes(before.network.layout.wiring, before.scenario)[plane.node]
+    endpoints = hash_by(plane.home, hashed(plane.endpoint_gbyte_s, hashed(sending)), plane.size)
+    own, busy = hashed(plane.roles, endpoints), before.utilisation[plane.links]
+    cable = hashed(plane.cable_gbyte_s, hashed(busy.round(7)))
+    salt = int(plane.devices[0])
+    # Under other patterns, leaves differ in whom they send to; hashed flows tell all cables apart.
+    twin = twins(plane, own if is_even else hashed(np.arange(plane.size) * (plane.survivors_on > 0), own))
+    if before.scenario.routing == "hashed":
+        twin, cable = np.arange(plane.size), hashed(plane.links)
+    keys = {"twin": hashed(twin, salt), "kind": hashed(lookalikes(plane, own, cable), salt)}
+    return {
+        "place": np.concatenate([plane.devices, plane.links]),
+        "role": np.concatenate([plane.roles, np.full(len(busy), -1)]),
+        "busy": np.concatenate([plane.at_switches(busy) + plane.survivors_on, busy]),
+    } | {name: np.concatenate([key, hashed(key[plane.u] + key[plane.v], cable)]) for name, key in keys.items()}
+
+
+def _suspect(network: Network, part: str, place: int, search: Search) -> Suspect:
+    layout = network.layout
+    if part == "link":
+        return Suspect(part, layout.end_name(place, 0), np.array([place]), search)
+    return Suspect(part, layout.wiring.names[place], links_of(layout.wiring, place), search)
+
+
+def try_each(before: Traffic, chosen: Iterable[Suspect]) -> Iterator[Outcome]:
+    """One outcome at a time, so that a caller can show progress or stop."""
+    for suspect in chosen:
+        yield Outcome.of(run_traffic(before.network.without(suspect.links), before.scenario))
+
+
+def worst_of(before: Traffic, chosen: list[Suspect], outcomes: Iterable[Outcome]) -> dict[str, Worst]:
+    """By part: the failure that cuts off the most endpoints, and among those leaves the lowest rate."""
+    tried, worst = list(zip(chosen, outcomes, strict=True)), {}
+    for part in dict.fromkeys(suspect.part for suspect in chosen):
+        ours = [pair for pair in tried if pair[0].part == part]
+        suspect, outcome = min(
+            ours, key=lambda pair: (-pair[1].unreachable_endpoints, round(pair[1].survivor_gbyte_s, 9))
+        )
+        loss = 1 - outcome.survivor_gbyte_s / before.survivor_gbyte_s if before.survivor_gbyte_s else 0.0
+        worst[part] = Worst(suspect, outcome, round(loss, 9) + 0.0, len(ours))
+    return worst
