@@ -7,7 +7,7 @@ from typing import BinaryIO
 from fabric.model.errors import FileError, quote
 from fabric.model.limits import MAX_FILE_MBYTE
 
-_MOST_BYTES = MAX_FILE_MBYTE * 2**20
+_DESIGN_CONTENT = "a header, such as name,radix,leaves, and a design"
 
 # UTF-32 first: its little-endian mark starts with that of UTF-16.
 _MARKS = (
@@ -20,15 +20,15 @@ _MARKS = (
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
-def read_stream(stream: BinaryIO) -> bytes:
+def read_stream(stream: BinaryIO, most_mbyte: int = MAX_FILE_MBYTE) -> bytes:
     """At most one byte past the limit, which is enough for `decode` to refuse."""
-    return stream.read(_MOST_BYTES + 1)
+    return stream.read(most_mbyte * 2**20 + 1)
 
 
-def read_path(path: Path) -> bytes:
+def read_path(path: Path, most_mbyte: int = MAX_FILE_MBYTE) -> bytes:
     try:
         with path.open("rb") as stream:
-            return read_stream(stream)
+            return read_stream(stream, most_mbyte)
     except OSError as error:
         raise FileError(f"Cannot read {quote(path, 300)}: {error.strerror}. Check the path.") from None
 
@@ -40,9 +40,10 @@ def write_path(path: Path, data: bytes) -> None:
         raise FileError(f"Cannot write {quote(path, 300)}: {error.strerror}. Choose another path.") from None
 
 
-def decode(data: bytes) -> str:
-    if len(data) > _MOST_BYTES:
-        raise FileError(f"The file is larger than {MAX_FILE_MBYTE} MB, the most that is read. Split it.")
+def decode(data: bytes, most_mbyte: int = MAX_FILE_MBYTE, needs: str = _DESIGN_CONTENT) -> str:
+    """`needs` is what an empty file is told that it lacks."""
+    if len(data) > most_mbyte * 2**20:
+        raise FileError(f"The file is larger than {most_mbyte} MB, the most that is read. Split it.")
     if data.startswith(_WORKBOOK_STARTS):
         raise FileError("This is a workbook or an archive, not text. Save the sheet as CSV and load that.")
     for encoding in _likely_encodings(data):
@@ -53,7 +54,7 @@ def decode(data: bytes) -> str:
         # Old DOS tools end a file with Ctrl-Z.
         text = text.lstrip("\ufeff").rstrip("\x1a\x00")
         if not text.strip():
-            raise FileError("The file is empty. It needs a header, such as name,radix,leaves, and a design.")
+            raise FileError(f"The file is empty. It needs {needs}.")
         if "\x00" not in text:
             return text
     raise FileError("The file is not text in UTF-8, UTF-16 or Windows-1252. Save it as CSV UTF-8.")
