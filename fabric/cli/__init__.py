@@ -6,6 +6,9 @@ from collections.abc import Sequence
 from importlib.metadata import version
 
 from fabric.cli import collectives, evaluate, export, find, node, place, routes, serve
+from fabric.cli import collectives, evaluate, export, node, place, routes, serve
+from fabric.cli import evaluate, export, node, place, routes, serve
+from fabric.cli import evaluate, export, node, serve, traffic
 from fabric.cli.arguments import Parser
 from fabric.model.errors import FabricError
 
@@ -17,6 +20,7 @@ _COMMANDS = (
     node.add_command,
     place.add_command,
     collectives.add_command,
+    traffic.add_command,
 )
 
 

@@ -1,0 +1,161 @@
+"""Everything that `traffic` reports, and its JSON."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import numpy as np
+
+from fabric.exporters.loads_csv import write_loads_csv
+from fabric.importers.fabrics.imported import ImportedFabric
+from fabric.model.findings import Finding
+from fabric.network.cuts import MinCut, min_cut
+from fabric.network.failures import PERCENTILES, TrialSummary, fail, random_trials, summarise
+from fabric.network.graph import compile_network
+from fabric.network.paths import PathCensus, endpoint_hops, path_census
+from fabric.network.scenario import Scenario
+from fabric.network.survey import Survey, inferred_blocks_note, survey
+from fabric.network.traffic import LinkUse, Traffic, run_traffic
+from fabric.network.worst import Worst, suspects, try_each, worst_of
+from fabric.study import Study
+
+LINKS_LISTED = 10
+
+
+@dataclass(frozen=True, kw_only=True)
+class Report:
+    """`intact` is the same scenario before the failures named, if there are any."""
+
+    traffic: Traffic
+    intact: Traffic | None
+    failed: Sequence[str]
+    cut: MinCut
+    max_hops: int
+    mean_hops: float
+    survey: Survey
+    findings: list[Finding]
+    worst: dict[str, Worst] | None
+    trials: list[TrialSummary]
+    paths: PathCensus | None
+
+    def loads_csv(self) -> bytes:
+        return write_loads_csv(self.traffic, self.cut)
+
+    def as_dict(self) -> dict[str, Any]:
+        traffic, network = self.traffic, self.traffic.network
+        figures = asdict(traffic.scenario) | {
+            "failed": list(self.failed),
+            "rate_gbyte_s": traffic.rate_gbyte_s,
+            "unreachable_endpoints": network.unreachable_endpoints,
+            "survivor_rate_gbyte_s": traffic.survivor_gbyte_s,
+            "rate_is": traffic.rate_is,
+            "rate_upper_gbyte_s": traffic.ceiling_gbyte_s,
+            "slowest_rate_gbyte_s": traffic.slowest_gbyte_s,
+            "fabric_rate_gbyte_s": traffic.fabric_gbyte_s,
+            "intact_rate_gbyte_s": (self.intact or traffic).survivor_gbyte_s,
+            "min_cut_lower_gbyte_s": self.cut.lower_gbyte_s,
+            "min_cut_upper_gbyte_s": self.cut.upper_gbyte_s,
+            "max_hops": self.max_hops,
+            "mean_hops": self.mean_hops,
+            "node_count": self.survey.node_count,
+            "endpoint_count": network.endpoint_count,
+            "sender_count": traffic.sender_count,
+            "switch_count": network.switch_count,
+            "switch_link_count": len(network.layout.switch_links),
+            "failed_link_count": int(np.count_nonzero(network.down)),
+            "oversubscription": self.survey.max_oversubscription,
+            "bottleneck_tier": traffic.bottleneck_tier,
+            "bottleneck_count": len(traffic.bottlenecks),
+            "bottlenecks": list(map(_link, traffic.describe(traffic.bottlenecks[:LINKS_LISTED]))),
+            "hottest_links": list(map(_link, traffic.describe(traffic.hottest(LINKS_LISTED)))),
+            "tiers": [asdict(tier) for tier in traffic.tiers],
+            "warnings": [str(finding) for finding in self.findings if finding.level == "warning"],
+            "notes": [str(finding) for finding in self.findings if finding.level == "note"],
+            "min_cut_side": [network.layout.wiring.names[device] for device in self.cut.side.tolist()],
+        }
+        if self.worst is not None:
+            figures["worst"] = {part: _worst(worst) for part, worst in self.worst.items()}
+        if self.trials:
+            figures["random_failures"] = list(map(_trials, self.trials))
+        if self.paths is not None:
+            figures["max_switch_hops"] = self.paths.max_switch_hops
+            figures["paths"] = [
+                {"hops": hops, "shortest_paths": paths, "leaf_pairs": pairs}
+                for (hops, paths), pairs in self.paths.leaf_pairs.items()
+            ]
+        return {key: _tidy(value) for key, value in figures.items()}
+
+
+def make_report(
+    source: Study | ImportedFabric,
+    scenario: Scenario,
+    failed: Sequence[str],
+    shares: Sequence[float],
+    trials: int,
+    *,
+    worst: bool,
+    paths: bool,
+) -> Report:
+    """The studies of single and random failures come on top of the failures named."""
+    whole = compile_network(source.wiring, source.sizing.leaves_per_block if isinstance(source, Study) else None)
+    network, facts = fail(whole, failed), survey(whole.layout)
+    intact = run_traffic(whole, scenario) if failed else None
+    traffic = run_traffic(network, scenario)
+    findings = list(source.findings)
+    if isinstance(source, ImportedFabric):
+        findings += facts.weak_spots + inferred_blocks_note(whole.layout, scenario)
+    chosen = suspects(traffic) if worst else []
+    max_hops, mean_hops = endpoint_hops(network)
+    return Report(
+        traffic=traffic,
+        intact=intact,
+        failed=failed,
+        cut=min_cut(network),
+        max_hops=max_hops,
+        mean_hops=mean_hops,
+        survey=facts,
+        findings=findings,
+        worst=worst_of(traffic, chosen, try_each(traffic, chosen)) if worst else None,
+        trials=[summarise(network, share, list(random_trials(network, scenario, share, trials))) for share in shares],
+        paths=path_census(network) if paths else None,
+    )
+
+
+def _link(use: LinkUse) -> dict[str, Any]:
+    return {
+        "from": use.source,
+        "to": use.target,
+        "tier": use.tier,
+        "load_gbyte_s": use.load_gbyte_s,
+        "utilisation": use.utilisation,
+    }
+
+
+def _worst(worst: Worst) -> dict[str, Any]:
+    return {
+        "name": worst.suspect.name,
+        "unreachable_endpoints": worst.outcome.unreachable_endpoints,
+        "survivor_rate_gbyte_s": worst.outcome.survivor_gbyte_s,
+        "loss": worst.loss,
+        "search": worst.suspect.search,
+    }
+
+
+def _trials(summary: TrialSummary) -> dict[str, Any]:
+    keys = [f"p{percentile}" for percentile in PERCENTILES]
+    return {
+        "percent": summary.share * 100,
+        "failed_link_count": summary.failed_links,
+        "trials": summary.trials,
+        "survivor_rate_gbyte_s": dict(zip(keys, summary.survivor_gbyte_s, strict=True)),
+        "unreachable_endpoints": dict(zip(keys, summary.unreachable_endpoints, strict=True)),
+    }
+
+
+def _tidy(value: Any) -> Any:
+    """12.5 for 12.499999999999996, at any depth."""
+    if isinstance(value, dict):
+        return {key: _tidy(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return list(map(_tidy, value))
+    return float(f"{value:.10g}") if isinstance(value, float) else value

@@ -1,0 +1,25 @@
+"""The links CSV with each link's load beside it. It can be read back as a wiring."""
+
+import numpy as np
+
+from fabric.model.wiring import link_columns
+from fabric.network.cuts import MinCut
+from fabric.network.traffic import Traffic
+from fabric.storage.table import write_table
+
+
+def write_loads_csv(traffic: Traffic, cut: MinCut) -> bytes:
+    network = traffic.network
+    columns = link_columns(network.layout.wiring) | {
+        "a_to_b_gbyte_s": traffic.loads_gbyte_s[0].round(6),
+        "b_to_a_gbyte_s": traffic.loads_gbyte_s[1].round(6),
+        "utilisation": traffic.utilisation.round(6),
+        "failed": network.down,
+        "in_min_cut": np.isin(np.arange(len(network.down)), cut.links),
+    }
+    cells = {name: column.tolist() for name, column in columns.items()}
+    # As text, a plain port number would be guarded like a name that looks like a number.
+    for name in ("a_port", "b_port"):
+        cells[name] = [int(port) if port.isdigit() else port for port in cells[name]]
+    text = write_table(list(cells), zip(*cells.values(), strict=True))
+    return text.encode("utf-8" if text.isascii() else "utf-8-sig")
