@@ -9,14 +9,14 @@ import numpy as np
 from fabric.exporters.loads_csv import write_loads_csv
 from fabric.importers.fabrics.imported import ImportedFabric
 from fabric.model.findings import Finding
-from fabric.network.cuts import MinCut, min_cut
-from fabric.network.failures import PERCENTILES, TrialSummary, fail, random_trials, summarise
-from fabric.network.graph import compile_network
-from fabric.network.paths import PathCensus, endpoint_hops, path_census
+from fabric.network.bench import Bench
+from fabric.network.cuts import MinCut
+from fabric.network.failures import PERCENTILES, TrialSummary
+from fabric.network.paths import PathCensus, path_census
 from fabric.network.scenario import Scenario
-from fabric.network.survey import Survey, inferred_blocks_note, survey
-from fabric.network.traffic import LinkUse, Traffic, run_traffic
-from fabric.network.worst import Worst, suspects, try_each, worst_of
+from fabric.network.survey import Survey, inferred_blocks_note
+from fabric.network.traffic import LinkUse, Traffic
+from fabric.network.worst import Worst
 from fabric.study import Study
 
 LINKS_LISTED = 10
@@ -97,27 +97,25 @@ def make_report(
     paths: bool,
 ) -> Report:
     """The studies of single and random failures come on top of the failures named."""
-    whole = compile_network(source.wiring, source.sizing.leaves_per_block if isinstance(source, Study) else None)
-    network, facts = fail(whole, failed), survey(whole.layout)
-    intact = run_traffic(whole, scenario) if failed else None
-    traffic = run_traffic(network, scenario)
+    whole = Bench.of(source.wiring, source.sizing.leaves_per_block if isinstance(source, Study) else None)
+    bench = whole.failing(failed)
+    intact = whole.traffic(scenario) if failed else None
     findings = list(source.findings)
     if isinstance(source, ImportedFabric):
-        findings += facts.weak_spots + inferred_blocks_note(whole.layout, scenario)
-    chosen = suspects(traffic) if worst else []
-    max_hops, mean_hops = endpoint_hops(network)
+        findings += whole.survey.weak_spots + inferred_blocks_note(whole.network.layout, scenario)
+    max_hops, mean_hops = bench.hops
     return Report(
-        traffic=traffic,
+        traffic=bench.traffic(scenario),
         intact=intact,
         failed=failed,
-        cut=min_cut(network),
+        cut=bench.cut,
         max_hops=max_hops,
         mean_hops=mean_hops,
-        survey=facts,
+        survey=whole.survey,
         findings=findings,
-        worst=worst_of(traffic, chosen, try_each(traffic, chosen)) if worst else None,
-        trials=[summarise(network, share, list(random_trials(network, scenario, share, trials))) for share in shares],
-        paths=path_census(network) if paths else None,
+        worst=bench.worst(scenario) if worst else None,
+        trials=bench.trials(scenario, shares, trials),
+        paths=path_census(bench.network) if paths else None,
     )
 
 

@@ -5,18 +5,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fabric.model.wiring import Ints, Role
+from fabric.model.wiring import Ints
 from fabric.network import cut_search
-from fabric.network.arrays import TOLERANCE, Floats, Mask, place_in_group
-from fabric.network.demand import Spread
-from fabric.network.ecmp import ecmp_loads, uniform_loads
+from fabric.network.arrays import TOLERANCE, Mask, place_in_group
+from fabric.network.cut_floors import floors
 from fabric.network.graph import Network
 from fabric.network.plane import Plane
 
 MAX_EXACT_SWITCHES = 20
-# On a large plane, a gap this narrow is not worth seconds of search.
 _SMALL_SWITCHES = 500
-_NARROW_GAP = 0.05
+# On a larger plane, gaps this narrow are not worth seconds on another floor, or on a search.
+_FLOOR_GAP, _SEARCH_GAP = 0.09, 0.01
 _RANDOM_STARTS = 6
 
 
@@ -58,19 +57,17 @@ def _bounds(plane: Plane, blocks: Ints) -> tuple[float, Mask]:
     by_block = np.lexsort((plane.home, blocks[plane.home]))
     sides = [cut_search.follow_endpoints(plane, by_block), np.zeros(plane.size, dtype=bool)]
     values, floor = [cut_search.cut_gbyte_s(plane, side) for side in sides], 0.0
-    enough = 1 - (TOLERANCE if plane.size <= _SMALL_SWITCHES else _NARROW_GAP)
-    floors, searches = _floors(plane), _searches(plane, blocks, by_block)
-    while floor < enough * min(values):
-        if (found := next(floors, None)) is not None:
-            floor = max(floor, found)
-        elif plane.size <= MAX_EXACT_SWITCHES:
-            side = cut_search.try_every_cut(plane)
-            return cut_search.cut_gbyte_s(plane, side), side
-        elif (searched := next(searches, None)) is not None:
-            sides.append(searched)
-            values.append(cut_search.cut_gbyte_s(plane, searched))
-        else:
+    floor_gap, search_gap = (TOLERANCE, TOLERANCE) if plane.size <= _SMALL_SWITCHES else (_FLOOR_GAP, _SEARCH_GAP)
+    for found in floors(plane, blocks):
+        if (floor := max(floor, found)) >= min(values) * (1 - floor_gap):
             break
+    if floor < min(values) * (1 - TOLERANCE) and plane.size <= MAX_EXACT_SWITCHES:
+        side = cut_search.try_every_cut(plane)
+        return cut_search.cut_gbyte_s(plane, side), side
+    searches = _searches(plane, blocks, by_block)
+    while floor < min(values) * (1 - search_gap) and (searched := next(searches, None)) is not None:
+        sides.append(searched)
+        values.append(cut_search.cut_gbyte_s(plane, searched))
     return floor, sides[int(np.argmin(values))]
 
 
@@ -85,38 +82,3 @@ def _searches(plane: Plane, blocks: Ints, by_block: Ints) -> Iterator[Mask]:
     for order in orders:
         yield (side := cut_search.place_by_max_flow(plane, order))
         yield cut_search.improve(plane, side)
-
-
-def _floors(plane: Plane) -> Iterator[float]:
-    """With the top tier as hubs, which suits trees, and with the leaves, which suits groups."""
-    survivors = float(plane.survivors_on.sum())
-    if survivors < 2:
-        return
-    top = (plane.roles == plane.roles[plane.reached].max()) & plane.reached & (plane.roles != Role.LEAF)
-    is_tree = top.any() and not (top[plane.u] & top[plane.v]).any()
-    for use_top in (is_tree, not is_tree):
-        if not use_top:
-            yield hub_floor(plane, uniform_loads(plane) * (survivors - 1) / survivors)
-        elif (weight := plane.at_switches(plane.cable_gbyte_s) * top).any():
-            yield hub_floor(plane, ecmp_loads(plane, Spread(plane.survivors_on, weight / weight.sum())))
-
-
-def hub_floor(plane: Plane, loads: Floats) -> float:
-    """A proven floor, from the loads of one unit sent by every survivor to the same spread of hubs.
-
-    However the hubs fall, as many units cross a cut as its smaller side has survivors. So for any
-    rate r, cut ≥ r × that number − Σ max(0, r × load − capacity). The best r is a weighted quantile.
-    """
-    smaller_side = len(plane.home) // 2 - np.count_nonzero(~plane.survives)
-    if smaller_side <= 0:
-        return 0.0
-    load = np.concatenate([loads.sum(axis=0), plane.survives])
-    all_capacities = np.concatenate([plane.cable_gbyte_s, plane.endpoint_gbyte_s])
-    load, capacity = load[load > 0], all_capacities[load > 0]
-    order = np.argsort(capacity / load)
-    best = order[np.searchsorted(np.cumsum(load[order]), smaller_side * (1 - TOLERANCE))]
-    rate = capacity[best] / load[best]
-    floor = float(rate * smaller_side - np.maximum(0, rate * load - capacity).sum())
-    # A cut is made of whole links, so where all are multiples of the slowest, so is the cut.
-    step = float(capacity.min())
-    return float(np.ceil(floor / step * (1 - TOLERANCE))) * step if not (all_capacities % step).any() else floor

@@ -1,6 +1,6 @@
 """Failures by name and at random."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 
@@ -8,6 +8,7 @@ import numpy as np
 
 from fabric.model.errors import FabricError, quote
 from fabric.model.wiring import Ints, Role, Wiring, port_label
+from fabric.network.arrays import sum_by
 from fabric.network.graph import Network
 from fabric.network.patterns import FAILURE_STREAM
 from fabric.network.scenario import Scenario
@@ -73,6 +74,15 @@ def _named_links(wiring: Wiring, name: str) -> Ints:
     raise FabricError(f"{quote(device_name)} has no link on port {quote(port)}. {hint}")
 
 
+def busiest_switch(traffic: Traffic, role: Role) -> str | None:
+    """The working switch of a tier that carries the most."""
+    wiring, carried = traffic.network.layout.wiring, traffic.loads_gbyte_s.sum(axis=0)
+    # A working link counts for a trace, so that an idle switch comes before a failed one.
+    weight, size = carried + ~traffic.network.down * 1e-6, len(wiring.names)
+    total = (sum_by(wiring.a_device, weight, size) + sum_by(wiring.b_device, weight, size)) * (wiring.roles == role)
+    return wiring.names[int(total.round(7).argmax())] if total.any() else None
+
+
 def failed_link_count(network: Network, share: float) -> int:
     """The share of the working links between switches, rounded; at least one of a share above 0."""
     working = sum(len(plane.links) for plane in network.planes)
@@ -86,10 +96,8 @@ def fail_at_random(network: Network, share: float, seed: int, trial: int = 0) ->
     return network.without(order[: failed_link_count(network, share)])
 
 
-def random_trials(network: Network, scenario: Scenario, share: float, trials: int) -> Iterator[Outcome]:
-    """One outcome at a time, so that a caller can show progress or stop."""
-    for trial in range(trials):
-        yield Outcome.of(run_traffic(fail_at_random(network, share, scenario.seed, trial), scenario))
+def random_trial(network: Network, scenario: Scenario, share: float, trial: int) -> Outcome:
+    return Outcome.of(run_traffic(fail_at_random(network, share, scenario.seed, trial), scenario))
 
 
 @dataclass(frozen=True)

@@ -79,6 +79,10 @@ class Network:
         down[links] = True
         return replace(self, planes=tuple(plane.without(down) for plane in self.planes), down=down)
 
+    def first_plane(self) -> "Network":
+        """It stands for all where the planes are copies, as a design's are."""
+        return replace(self, planes=self.planes[:1])
+
     @property
     def endpoint_count(self) -> int:
         return sum(len(plane.home) for plane in self.planes)

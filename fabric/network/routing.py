@@ -11,6 +11,7 @@ from fabric.network.ecmp import ecmp_loads, uniform_loads
 from fabric.network.optimal import best_loads, cut_ceiling
 from fabric.network.patterns import Offer
 from fabric.network.plane import Plane
+from fabric.network.structure import with_spines
 
 _BLENDS = np.linspace(0, 1, 21)
 
@@ -66,12 +67,8 @@ def route_optimally(offer: Offer, blocks: Ints) -> Routed:
 
 def _ceiling(plane: Plane, demand: Demand, blocks: Ints, shortest_loads: Floats) -> float:
     """The least that is allowed by each switch's cables, each pod's or group's, and all of them together."""
-    tails, heads = np.concatenate([plane.u, plane.v]), np.concatenate([plane.v, plane.u])
-    # A spine goes with the block of a leaf below it; cores stay together under a label of their own.
-    above = np.full(plane.size, -1)
-    np.maximum.at(above, tails, blocks[heads])
     return min(
         cut_ceiling(plane, demand, np.arange(plane.size)),
-        cut_ceiling(plane, demand, np.where(blocks < 0, above, blocks) + 1),
+        cut_ceiling(plane, demand, with_spines(plane, blocks) + 1),
         float(2 * plane.cable_gbyte_s.sum() / shortest_loads.sum()),
     )

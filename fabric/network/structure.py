@@ -55,3 +55,10 @@ def infer_blocks(plane: Plane) -> Ints:
     blocks = np.full(plane.size, -1)
     blocks[member] = numbered_in_order(components(u[inside], v[inside], plane.size)[member])
     return blocks
+
+
+def with_spines(plane: Plane, blocks: Ints) -> Ints:
+    """A spine goes with the block of a leaf below it. Cores stay at -1."""
+    above = np.full(plane.size, -1)
+    np.maximum.at(above, np.concatenate([plane.u, plane.v]), blocks[np.concatenate([plane.v, plane.u])])
+    return np.where(blocks < 0, above, blocks)

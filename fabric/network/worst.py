@@ -1,6 +1,6 @@
 """The worst single switch of each tier, and the worst single link between switches."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -23,7 +23,8 @@ PARTS = ("leaf", "spine", "core", "link")
 
 # Seconds of one core for a run and for each unit of its size. Only their ratios to a budget matter.
 _RUN_S, _LINK_S, _WORK_S = 3e-3, 2e-7, 2.5e-9
-_SLOWER = {"ecmp": 1, "valiant": 2, "hashed": 30, "optimal": 100}
+_SLOWER = {"ecmp": 1, "valiant": 2, "hashed": 10, "optimal": 50}
+_FEWEST_TRIED = 6
 
 
 @dataclass(frozen=True)
@@ -46,24 +47,28 @@ class Worst:
     tried: int
 
 
-def estimated_run_s(network: Network, *, merged: bool = True) -> float:
-    """About how long ECMP takes. It comes from sizes alone, so that results never depend on a clock."""
+def _is_even(scenario: Scenario) -> bool:
+    """Whether twins carry the same traffic."""
+    return scenario.pattern == "uniform" and scenario.routing != "hashed"
+
+
+def estimated_run_s(network: Network, scenario: Scenario, *, damaged: bool = False) -> float:
+    """About how long one run takes. It comes from sizes alone, so that results never depend on a clock."""
     total = 0.0
     for plane in network.planes:
         destinations, arcs = np.count_nonzero(plane.survivors_on), 2 * len(plane.u)
-        if merged:
+        if _is_even(scenario) and not damaged:
             quotient = merge_twins(plane, all_to_all(plane.survivors_on))
             destinations, arcs = np.count_nonzero(quotient.demand.arriving), quotient.cables.nnz
         total += _RUN_S + _LINK_S * len(plane.u) + _WORK_S * int(destinations) * arcs
-    return total
+    return total * _SLOWER[scenario.routing]
 
 
 def suspects(before: Traffic, budget_s: float = 20.0, parts: Iterable[str] = PARTS) -> list[Suspect]:
     """What to try: every unlike one if the budget allows, else one of each kind, else the busiest kinds."""
     network, scenario, parts = before.network, before.scenario, tuple(parts)
-    is_even = scenario.pattern == "uniform" and scenario.routing != "hashed"
-    run_s = estimated_run_s(network, merged=is_even) * _SLOWER[scenario.routing]
-    most = max(2, int(budget_s / run_s / len(parts)))
+    is_even, run_s = _is_even(scenario), estimated_run_s(network, scenario)
+    most = max(_FEWEST_TRIED, int(budget_s / run_s / len(parts)))
     planes: Iterable[Plane] = network.planes
     if is_even and not scenario.subset:
         planes = {plane.shape: plane for plane in reversed(network.planes)}.values()
@@ -111,10 +116,8 @@ def _suspect(network: Network, part: str, place: int, search: Search) -> Suspect
     return Suspect(part, layout.wiring.names[place], links_of(layout.wiring, place), search)
 
 
-def try_each(before: Traffic, chosen: Iterable[Suspect]) -> Iterator[Outcome]:
-    """One outcome at a time, so that a caller can show progress or stop."""
-    for suspect in chosen:
-        yield Outcome.of(run_traffic(before.network.without(suspect.links), before.scenario))
+def try_one(before: Traffic, suspect: Suspect) -> Outcome:
+    return Outcome.of(run_traffic(before.network.without(suspect.links), before.scenario))
 
 
 def worst_of(before: Traffic, chosen: list[Suspect], outcomes: Iterable[Outcome]) -> dict[str, Worst]:

@@ -41,6 +41,8 @@ FIND = Screen(
     view_keys=("size", "in", "type", "grow", "by", "least", "allow", "families", "budget", "kw", "point"),
 )
 COMPARE = Screen("Compare", "compare.py", "compare")
+COMPARE = Screen("Compare", "compare.py", "compare")
+TRAFFIC = Screen("Traffic", "traffic.py", "traffic", view_keys=("pattern", "routing", "subset", "seed", "fail", "tab"))
 SCREENS = (
     FAT_TREE,
     MEGAFLY,
@@ -50,6 +52,7 @@ SCREENS = (
     COST,
     FIND,
     COMPARE,
+    TRAFFIC,
 )
 
 

@@ -1,0 +1,83 @@
+"""A design on its wiring. Results are kept by sizing, and SciPy loads with the first of them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+from fabric import topologies
+from fabric.model.sizing import Sizing
+from fabric.model.units import count, percent
+from fabric.network.scenario import Scenario
+
+if TYPE_CHECKING:
+    from fabric.network.bench import Bench
+
+SINGLE_PARTS = ("spine", "core", "link")
+
+_SEARCH_BUDGET_S = 0.2
+_MOST_S = 3.0
+
+
+@lru_cache(maxsize=2)
+def design_bench(sizing: Sizing) -> "Bench":
+    """Raises FabricError for a design too large to wire."""
+    from fabric.network.bench import Bench
+
+    return Bench.of(topologies.wire(sizing), sizing.leaves_per_block)
+
+
+@dataclass(frozen=True)
+class Loss:
+    """The share of the all-to-all rate under ECMP that one failure costs: all, if it cuts endpoints off.
+
+    `is_floor` where only the busiest candidates were tried.
+    """
+
+    share: float
+    unreachable_endpoints: int
+    is_floor: bool
+
+    def __str__(self) -> str:
+        if self.unreachable_endpoints:
+            return f"{count(self.unreachable_endpoints, 'endpoint')} cut off"
+        return ("≥ " if self.is_floor else "") + percent(self.share)
+
+
+@dataclass(frozen=True)
+class SingleLosses:
+    """`reason` says why nothing was worked out; it is empty when something was."""
+
+    by_part: Mapping[str, Loss] = field(default_factory=dict)
+    reason: str = ""
+
+    def get(self, part: str) -> Loss | None:
+        """None also where the design has no such part."""
+        return self.by_part.get(part)
+
+
+@lru_cache(maxsize=256)
+def single_losses(sizing: Sizing) -> SingleLosses:
+    """The loss from the worst single spine, core and link between switches. One of each kind is tried."""
+    if refusal := topologies.wiring_refusal(sizing):
+        return SingleLosses(reason=refusal)
+    if sizing.endpoints < 2 or not sizing.switch_links:
+        return SingleLosses()
+    from fabric.network.graph import compile_network
+    from fabric.network.traffic import run_traffic
+    from fabric.network.worst import estimated_run_s, suspects, try_one, worst_of
+
+    too_slow = SingleLosses(reason="Its failures take too long to try here. The Traffic page finds the worst.")
+    network, scenario = compile_network(topologies.wire(sizing), sizing.leaves_per_block).first_plane(), Scenario()
+    run_s = estimated_run_s(network, scenario)
+    if run_s * len(SINGLE_PARTS) > _MOST_S:
+        return too_slow
+    before = run_traffic(network, scenario)
+    chosen = suspects(before, _SEARCH_BUDGET_S, SINGLE_PARTS)
+    if run_s * len(chosen) > _MOST_S:
+        return too_slow
+    losses = {}
+    for part, worst in worst_of(before, chosen, [try_one(before, suspect) for suspect in chosen]).items():
+        lost = worst.outcome.unreachable_endpoints
+        losses[part] = Loss(1.0 if lost else max(0.0, worst.loss), lost, worst.suspect.search == "the busiest")
+    return SingleLosses(losses)

@@ -1,0 +1,11 @@
+"""Traffic and failures on the wiring of the current design, or of an uploaded cluster."""
+
+from fabric.ui import toolbar, traffic_answer, traffic_controls, traffic_views
+
+# The controls come first, so that they can be changed while a large fabric is routed.
+traffic_controls.sidebar()
+shown = traffic_answer.show_answer()
+traffic_answer.toolbar(shown)
+toolbar.show_notice()
+if shown:
+    traffic_views.show_views(shown)
