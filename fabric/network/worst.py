@@ -14,6 +14,7 @@ from fabric.network.failures import Outcome, links_of
 from fabric.network.graph import Network
 from fabric.network.patterns import choose_nodes
 from fabric.network.plane import Plane
+from fabric.network.scenario import Scenario
 from fabric.network.symmetry import lookalikes, merge_twins, twins
 from fabric.network.traffic import Traffic, run_traffic
 

@@ -1,0 +1,99 @@
+"""The `traffic` command."""
+
+import csv
+import json
+import subprocess
+import sys
+
+import pytest
+
+import fabric
+from tests.support.browser import ROOT
+from tests.support.dumps import default_dump
+
+
+@pytest.fixture
+def traffic(run):
+    return lambda *arguments: json.loads(run("traffic", "--json", *arguments).out)
+
+
+def test_the_fixed_keys(traffic):
+    found = traffic("--down", 24)
+    expected = {
+        "rate_gbyte_s": 383 * 12 * 25 / (24 * 360),
+        "min_cut_lower_gbyte_s": 2400,
+        "min_cut_upper_gbyte_s": 2400,
+        "max_hops": 2,
+        "mean_hops": 2 * 360 / 383,
+        "endpoint_count": 384,
+        "switch_count": 22,
+        "switch_link_count": 192,
+        "unreachable_endpoints": 0,
+    }
+    assert {key: found[key] for key in expected} == pytest.approx(expected)
+    assert found["bottlenecks"][0] == {
+        "from": "leaf-01:25",
+        "to": "spine-01:1",
+        "tier": "leaf-spine",
+        "load_gbyte_s": 25,
+        "utilisation": 1,
+    }
+
+
+def test_a_design_its_links_and_its_dump_agree(run, traffic, tmp_path):
+    (tmp_path / "designs").write_text("name,radix,leaves\nOther,36,4\nMine,8,16\n")
+    run("export", tmp_path / "designs", "--name", "Mine", "--format", "links", "-o", tmp_path / "links")
+    (tmp_path / "dump").write_text(default_dump(fabric.wire(radix=8, leaves=16)))
+    flags = ("--pattern", "next-pod", "--fail", "spine-02", "--worst", "--fail-links", "5%", "--trials", 3, "--paths")
+    design = traffic(tmp_path / "designs", "--name", "Mine", *flags)
+    assert (design["intact_rate_gbyte_s"], design["rate_gbyte_s"]) == (25, 18.75)
+    for name in ("links", "dump"):
+        found = traffic(tmp_path / name, *flags)
+        assert found.pop("notes")[-1].startswith("Inferred 4 pods")
+        assert found | {"notes": design["notes"]} == design
+    table = run("traffic", tmp_path / "dump", *flags).out
+    assert all(text in table for text in ("18.75 GB/s with ECMP", "Worst single", "5% (6)", "Shortest paths"))
+
+
+def test_the_lost_and_the_survivors_are_apart(traffic):
+    found = traffic("--fail", "leaf-03")
+    assert [found[key] for key in ("unreachable_endpoints", "rate_gbyte_s", "survivor_rate_gbyte_s")] == [18, 0, 25]
+
+
+def test_the_loads_file_holds_the_cut_and_is_a_wiring(traffic, tmp_path):
+    found = traffic("--down", 27, "--fail", "leaf-01:28", "--loads", tmp_path / "loads.csv")
+    rows = list(csv.DictReader((tmp_path / "loads.csv").read_text().splitlines()))
+    assert 25 * sum(row["in_min_cut"] == "true" for row in rows) == found["min_cut_upper_gbyte_s"] == 1775
+    assert [(row["a_device"], row["a_port"]) for row in rows if row["failed"] == "true"] == [("leaf-01", "28")]
+    assert traffic(tmp_path / "loads.csv")["min_cut_upper_gbyte_s"] == 1800
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["--fail", "spine-1"], 'No switch is named "spine-1". Name one such as "spine-01"'),
+        (["--fail", "leaf-01:99"], 'no link on port "99"'),
+        (["--pattern", "next-pod"], "needs two pods"),
+        (["--subset", "1"], "needs two endpoints"),
+        (["--subset", "random:999"], "has 288 nodes"),
+        (["--subset", "gpu*"], 'No node matches "gpu*"'),
+        (["--fail-links", "120"], "from 0 to 100"),
+        (["--seed", "x"], "whole number"),
+        (["--routing", "best"], "invalid choice"),
+        (["--radix", "256", "--nodes", "2000000"], "wiring stops at"),
+        (["no-such-file"], "Cannot read"),
+    ],
+)
+def test_bad_input(run, arguments, message):
+    result = run("traffic", *arguments)
+    assert (result.code, result.out, result.err.count("\n")) == (2, "", 1)
+    assert message in result.err
+
+
+def test_a_dump_from_a_pipe_takes_no_design_flag():
+    command = [sys.executable, "-m", "fabric", "traffic", "-", "--radix", "8"]
+    result = subprocess.run(
+        command, input=default_dump(fabric.wire(radix=4, leaves=2)), cwd=ROOT, text=True, capture_output=True
+    )
+    assert result.returncode == 2
+    assert "--radix is for designs, and this file is a wiring (ibnetdiscover)" in result.stderr
