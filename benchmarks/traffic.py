@@ -61,6 +61,7 @@ def command(fields: dict[str, object]) -> Cost:
         _, status, usage = os.wait4(run.pid, 0)
     if status:
         sys.exit("The traffic command failed.")
+    # A ceiling: a child's peak starts from its parent's size.
     peak_mbyte = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
     return Cost(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, peak_mbyte)
 
@@ -148,7 +149,7 @@ def main() -> int:
         ratio("loads, Megafly", "loads, tree", most=8),
         ratio("command, Megafly", "command, tree", most=8),
         ratio("igraph, dragonfly", "loads, dragonfly", least=1),
-        *(check(f"Peak MB, {name}", best[f"command, {name}"].peak_mbyte, most=1000) for name in studies),
+        *(check(f"Ceiling on peak MB, {name}", best[f"command, {name}"].peak_mbyte, most=1000) for name in studies),
         check("Gap of the cut bounds in %, intact tree", cut_gap_percent(network_of(tree)), most=0),
     ]
     for name, study in studies.items():

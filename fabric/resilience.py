@@ -1,11 +1,12 @@
 """A design on its wiring. Results are kept by sizing, and SciPy loads with the first of them."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from fabric import topologies
+from fabric.comparison import Cell, Line, Trend
 from fabric.model.sizing import Sizing
 from fabric.model.units import count, percent
 from fabric.network.scenario import Scenario
@@ -15,7 +16,7 @@ if TYPE_CHECKING:
 
 SINGLE_PARTS = ("spine", "core", "link")
 
-_SEARCH_BUDGET_S = 0.2
+_SEARCH_BUDGET_S = 0.3
 _MOST_S = 3.0
 
 
@@ -65,12 +66,12 @@ def single_losses(sizing: Sizing) -> SingleLosses:
         return SingleLosses()
     from fabric.network.graph import compile_network
     from fabric.network.traffic import run_traffic
-    from fabric.network.worst import estimated_run_s, suspects, try_one, worst_of
+    from fabric.network.worst import FEWEST_TRIED, estimated_run_s, suspects, try_one, worst_of
 
     too_slow = SingleLosses(reason="Its failures take too long to try here. The Traffic page finds the worst.")
     network, scenario = compile_network(topologies.wire(sizing), sizing.leaves_per_block).first_plane(), Scenario()
     run_s = estimated_run_s(network, scenario)
-    if run_s * len(SINGLE_PARTS) > _MOST_S:
+    if run_s * FEWEST_TRIED > _MOST_S:
         return too_slow
     before = run_traffic(network, scenario)
     chosen = suspects(before, _SEARCH_BUDGET_S, SINGLE_PARTS)
@@ -81,3 +82,25 @@ def single_losses(sizing: Sizing) -> SingleLosses:
         lost = worst.outcome.unreachable_endpoints
         losses[part] = Loss(1.0 if lost else max(0.0, worst.loss), lost, worst.suspect.search == "the busiest")
     return SingleLosses(losses)
+
+
+def loss_lines(sizings: Sequence[Sizing], baseline: Sizing) -> list[Line]:
+    """Lines of a comparison, for the parts that some design has."""
+    return [
+        Line(
+            f"Worst single {part}", [_cell(single_losses(sizing), single_losses(baseline), part) for sizing in sizings]
+        )
+        for part in SINGLE_PARTS
+        if any(single_losses(sizing).get(part) for sizing in sizings)
+    ]
+
+
+def _cell(losses: SingleLosses, baseline: SingleLosses, part: str) -> Cell:
+    loss, base = losses.get(part), baseline.get(part)
+    if loss is None:
+        return Cell("not tried" if losses.reason else "–")
+    if base is None or str(loss) == str(base):
+        return Cell(str(loss))
+    is_open = loss.share == base.share or min(loss, base, key=lambda either: either.share).is_floor
+    trend: Trend = "differs" if is_open else "better" if loss.share < base.share else "worse"
+    return Cell(str(loss), trend=trend)

@@ -1,13 +1,13 @@
 """A design's closed-form figures beside what the engine finds on its wiring."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
-from fabric.comparison import certainty_mark
-from fabric.model.sizing import Sizing
-from fabric.model.units import Unit, bandwidth
+from fabric.comparison import MARKS, certainty_mark, marked_rate
+from fabric.model.sizing import Rate, Sizing
+from fabric.model.units import Unit, bandwidth, number, percent
 from fabric.network import wording
 from fabric.network.failures import Outcome
-from fabric.network.scenario import ROUTINGS, Scenario
+from fabric.network.scenario import Scenario
 from fabric.resilience import design_bench
 
 _CLOSE = 1e-6
@@ -28,31 +28,41 @@ def check_rows(sizing: Sizing, unit: Unit) -> list[Sequence[str]]:
             _verdict(sizing.bisection_gbyte_s, cut.lower_gbyte_s, cut.upper_gbyte_s + odd_gbyte_s, cut.is_exact),
         ),
     ]
-    for routing in ("optimal", "ecmp") if sizing.endpoints > 1 else ():
-        traffic = bench.traffic(Scenario(routing=routing))
-        rate, ceiling = traffic.survivor_gbyte_s, traffic.ceiling_gbyte_s
-        rows.append(
-            (
-                f"All-to-all per endpoint with {ROUTINGS[routing]}",
-                bandwidth(sizing.all_to_all_gbyte_s, unit),
-                wording.rate_text(Outcome.of(traffic), unit),
-                _verdict(sizing.all_to_all_gbyte_s, rate, ceiling, traffic.rate_is == "exact"),
-            )
-        )
+    for scenario, rate in _rates(sizing):
+        traffic, label = bench.traffic(scenario), str(scenario)
+        least, most, is_exact = traffic.survivor_gbyte_s, traffic.ceiling_gbyte_s, traffic.rate_is == "exact"
+        verdict = _verdict(rate.gbyte_s, least, most, is_exact, "this routing gets")
+        found = wording.rate_text(Outcome.of(traffic), unit)
+        rows.append((label[0].upper() + label[1:], marked_rate(rate, unit), found, verdict))
     counts = (
-        ("Most hops", sizing.max_hops, bench.hops[0]),
-        ("Endpoints", sizing.endpoint_count, network.endpoint_count),
-        ("Switches", sizing.switch_count, network.switch_count),
-        ("Links between switches", sizing.switch_link_count, len(network.layout.switch_links)),
+        ("Most hops", MARKS[sizing.hops_are], sizing.max_hops, bench.hops[0]),
+        ("Mean hops", MARKS[sizing.hops_are], sizing.mean_hops, bench.hops[1]),
+        ("Endpoints", "", sizing.endpoint_count, network.endpoint_count),
+        ("Switches", "", sizing.switch_count, network.switch_count),
+        ("Links between switches", "", sizing.switch_link_count, len(network.layout.switch_links)),
     )
-    return rows + [
-        (label, f"{said:,}", f"{found:,}", _verdict(said, found, found, True)) for label, said, found in counts
-    ]
+    for label, mark, said, counted in counts:
+        rows.append((label, mark + number(said), number(counted), _verdict(said, counted, counted, True)))
+    return rows
 
 
-def _verdict(formula: float, least: float, most: float, is_exact: bool) -> str:
+def _rates(sizing: Sizing) -> Iterator[tuple[Scenario, Rate]]:
+    """Each closed-form rate per endpoint, with the scenario that tests it."""
+    if sizing.endpoints > 1:
+        yield Scenario(routing="optimal"), sizing.all_to_all
+        yield Scenario(), sizing.all_to_all
+    if sizing.leaves_in_use > sizing.leaves_per_block:
+        pattern = "next-pod" if sizing.cores else "next-group"
+        yield Scenario(pattern), sizing.worst_case
+        if sizing.valiant:
+            yield Scenario(pattern, "valiant"), sizing.valiant
+    elif sizing.leaves_in_use > 1:
+        yield Scenario("next-leaf"), sizing.worst_case
+
+
+def _verdict(formula: float, least: float, most: float, is_exact: bool, subject: str = "the wiring has") -> str:
     if formula < least * (1 - _CLOSE):
-        return "the wiring has more"
+        return f"{subject} {percent(least / formula - 1)} more" if formula else f"{subject} more"
     if formula > most * (1 + _CLOSE):
-        return "the wiring has less"
+        return f"{subject} {percent(1 - most / formula)} less"
     return "the same" if is_exact else "within the bounds"

@@ -28,7 +28,7 @@ class Bench:
 
     def __init__(self, network: Network) -> None:
         self.network = network
-        self.traffic = lru_cache(maxsize=3)(partial(run_traffic, network))
+        self.traffic = lru_cache(maxsize=4)(partial(run_traffic, network))
         self._failing = lru_cache(maxsize=2)(lambda names: Bench(fail(network, names)))
         self._trial = lru_cache(maxsize=_OUTCOMES_KEPT)(partial(random_trial, network))
         self._singles: dict[tuple[Scenario, str], Outcome] = {}

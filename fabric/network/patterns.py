@@ -47,15 +47,16 @@ def make_offer(plane: Plane, scenario: Scenario, nodes: Mask, blocks: Ints) -> O
     active = np.flatnonzero(plane.survives & nodes[plane.node])
     if scenario.pattern == "uniform":
         return Offer(plane, active if len(active) > 1 else active[:0], None)
+    shuffled = np.random.default_rng([scenario.seed, PATTERN_STREAM]).permutation(active)
     if scenario.pattern == "permutation":
-        shuffled = np.random.default_rng([scenario.seed, PATTERN_STREAM]).permutation(active)
         return _rings(plane, shuffled, np.zeros_like(shuffled))
     if scenario.pattern == "rings":
         by_node = active[np.argsort(plane.node[active], kind="stable")]
         return _rings(plane, by_node, plane.rail[by_node])
     unit = plane.home if scenario.pattern == "next-leaf" else blocks[plane.devices][plane.home]
     # The j-th endpoint of each unit sends to the j-th of the next that has one, so none receives twice.
-    by_unit = active[np.lexsort((plane.home[active], unit[active]))]
+    # They are shuffled, as a dragonfly has lucky short cuts between the j-th switches of its groups.
+    by_unit = shuffled[np.argsort(unit[shuffled], kind="stable")]
     return _rings(plane, by_unit, place_in_group(unit[by_unit]))
 
 

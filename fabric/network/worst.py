@@ -25,7 +25,7 @@ PARTS = ("leaf", "spine", "core", "link")
 # Seconds of one core for a run and for each unit of its size. Only their ratios to a budget matter.
 _RUN_S, _LINK_S, _WORK_S = 3e-3, 2e-7, 2.5e-9
 _SLOWER = {"ecmp": 1, "valiant": 2, "hashed": 10, "optimal": 50}
-_FEWEST_TRIED = 6
+FEWEST_TRIED = 6
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,7 @@ def suspects(before: Traffic, budget_s: float = 20.0, parts: Iterable[str] = PAR
     """What to try: every unlike one if the budget allows, else one of each kind, else the busiest kinds."""
     network, scenario, parts = before.network, before.scenario, tuple(parts)
     is_even, run_s = _is_even(scenario), estimated_run_s(network, scenario)
-    most = max(_FEWEST_TRIED, int(budget_s / run_s / len(parts)))
+    most = max(FEWEST_TRIED, int(budget_s / run_s / len(parts)))
     planes: Iterable[Plane] = network.planes
     if is_even and not scenario.subset:
         planes = {plane.shape: plane for plane in reversed(network.planes)}.values()

@@ -77,7 +77,7 @@ def sidebar() -> None:
             "Seed",
             0,
             MAX_SEED,
-            help="Of the permutation, the hashing, a random subset and the random failures.",
+            help="Of who sends to whom, the hashing, a random subset and the random failures.",
             **state.mirror("traffic seed", _seed(), lambda seed: choose(seed=str(seed or ""))),
         )
 

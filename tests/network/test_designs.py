@@ -11,7 +11,7 @@ from fabric.network.bench import Bench
 from fabric.network.failures import fail_at_random
 from fabric.network.hashed import max_min_rates, random_paths
 from fabric.network.scenario import Scenario
-from fabric.resilience import design_bench, single_losses
+from fabric.resilience import design_bench, loss_lines, single_losses
 from fabric.study import Study
 from fabric.wiring_check import check_rows
 from tests.support.fabrics import fat_tree_fields, possible
@@ -136,8 +136,31 @@ def test_cut_bounds_meet_on_even_trees(fields):
 def test_the_wiring_never_has_less_than_the_formulas_say(fields):
     tree = Study(possible(fields)).sizing
     verdicts = {row[0]: row[3] for row in check_rows(tree, "GB/s")}
-    assert "the wiring has less" not in verdicts.values()
+    assert [label for label, verdict in verdicts.items() if verdict.endswith("less") and "ECMP" not in label] == []
+    assert verdicts.get("Uniform all-to-all with ECMP", "the same") == "the same" or not tree.is_even
     assert verdicts["Bisection"] == "the same" or tree.bisection_is != "exact"
+
+
+def test_a_megafly_against_its_formulas():
+    # 17 groups of 4 leaves with 4 endpoints each, and one link between each two groups.
+    full = bench(family="megafly", radix=8)
+    assert rate(full) == pytest.approx(25)
+    assert rate(full, "next-group") == rate(Bench.of(full.network.layout.wiring), "next-group") == 25 / 16
+    assert rate(full, "next-group", "valiant") == pytest.approx(25 * 17 / 32)
+    assert full.traffic(Scenario("next-group")).bottleneck_tier == "spine-spine"
+    assert 0.95 * 72 * 25 < full.cut.lower_gbyte_s <= full.cut.upper_gbyte_s == 72 * 25
+
+
+def test_a_dragonfly_s_groups_are_inferred():
+    designed = bench(family="dragonfly", radix=16).network.layout
+    assert Bench.of(designed.wiring).network.layout.blocks.tolist() == designed.blocks.tolist()
+    assert list(designed.tiers) == ["node-leaf", "leaf-leaf", "leaf-leaf global"]
+
+
+@pytest.mark.parametrize("fields", [{"radix": 32, "nodes": 8192}, {"family": "megafly", "radix": 18}])
+def test_cut_bounds_stay_close_with_a_few_links_down(fields):
+    cut = Bench(fail_at_random(bench(**fields).network, 0.01, seed=0)).cut
+    assert cut.lower_gbyte_s <= cut.upper_gbyte_s < 1.1 * cut.lower_gbyte_s
 
 
 def test_single_losses():
@@ -148,6 +171,13 @@ def test_single_losses():
     assert single_losses(sizing(radix=8, leaves=32, spine_up=2, planes=2)).get("core").share == pytest.approx(1 / 2)
     assert str(single_losses(sizing(leaves=2)).get("spine")) == "18 endpoints cut off"
     assert "wiring stops at" in single_losses(sizing(radix=256, nodes=2_000_000)).reason
+
+
+def test_losses_side_by_side():
+    designs = [sizing(), sizing(down=24), sizing(down=27), sizing(leaves=1), sizing(radix=256, nodes=2_000_000)]
+    spine, link = loss_lines(designs, designs[1])
+    assert [cell.text for cell in spine.cells] == ["6%", "17%", "11%", "–", "not tried"]
+    assert [cell.trend for cell in link.cells[:3]] == ["better", "same", "better"]
 
 
 def test_weak_spots():
