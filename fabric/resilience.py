@@ -32,7 +32,7 @@ def design_bench(sizing: Sizing) -> "Bench":
 class Loss:
     """The share of the all-to-all rate under ECMP that one failure costs: all, if it cuts endpoints off.
 
-    `is_floor` where only the busiest candidates were tried.
+    `is_floor` where only a sample was tried.
     """
 
     share: float
@@ -59,7 +59,7 @@ class SingleLosses:
 
 @lru_cache(maxsize=256)
 def single_losses(sizing: Sizing) -> SingleLosses:
-    """The loss from the worst single spine, core and link between switches. One of each kind is tried."""
+    """The loss from the worst single spine, core and link between switches."""
     if refusal := topologies.wiring_refusal(sizing):
         return SingleLosses(reason=refusal)
     if sizing.endpoints < 2 or not sizing.switch_links:
@@ -80,7 +80,7 @@ def single_losses(sizing: Sizing) -> SingleLosses:
     losses = {}
     for part, worst in worst_of(before, chosen, [try_one(before, suspect) for suspect in chosen]).items():
         lost = worst.outcome.unreachable_endpoints
-        losses[part] = Loss(1.0 if lost else max(0.0, worst.loss), lost, worst.suspect.search == "the busiest")
+        losses[part] = Loss(1.0 if lost else max(0.0, worst.loss), lost, worst.suspect.search == "a sample")
     return SingleLosses(losses)
 
 

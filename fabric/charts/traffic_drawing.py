@@ -100,7 +100,7 @@ def _ring(drawing: Drawing, plane: Plane, groups: Ints) -> tuple[_Boxes, str]:
     centres = [(_WIDTH_PX / 2 + 1.6 * radius_px * sin(angle), middle_y + radius_px * cos(angle)) for angle in angles]
     drawing.label((0, _TOP_PX + 4), bold=count(total, noun), anchor="start")
     each = f"up to {-(-total // size):,} {plural(noun)}" if total > size else f"a {noun}"
-    caption = f"A box is {each}, in the colour of the busiest link inside; a line shows the busiest between two."
+    caption = f"A box is {each}, coloured by its busiest link, as is a line."
     return _Boxes(unit * size // total, centres, [26.0] * size), caption
 
 

@@ -31,6 +31,12 @@ def floors(plane: Plane, blocks: Ints) -> Iterator[float]:
         yield _through_tier(plane, Role.SPINE)
 
 
+def floor_from_intact(plane: Plane, intact: Plane, blocks: Ints) -> float:
+    """No cut has lost more than all the failed links. With few of them this beats routing around them."""
+    before, after = (float(one.cable_gbyte_s.sum() + one.endpoint_gbyte_s.sum()) for one in (intact, plane))
+    return max(0.0, next(floors(intact, blocks), 0.0) - (before - after))
+
+
 def _through_tier(plane: Plane, role: int) -> float:
     weight = plane.at_switches(plane.cable_gbyte_s) * (plane.reached & (plane.roles == role))
     if not weight.any():

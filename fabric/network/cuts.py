@@ -8,14 +8,14 @@ import numpy as np
 from fabric.model.wiring import Ints
 from fabric.network import cut_search
 from fabric.network.arrays import TOLERANCE, Mask, place_in_group
-from fabric.network.cut_floors import floors
+from fabric.network.cut_floors import floor_from_intact, floors
 from fabric.network.graph import Network
 from fabric.network.plane import Plane
 
 MAX_EXACT_SWITCHES = 20
 _SMALL_SWITCHES = 500
 # On a larger plane, gaps this narrow are not worth seconds on another floor, or on a search.
-_FLOOR_GAP, _SEARCH_GAP = 0.09, 0.01
+_FLOOR_GAP, _SEARCH_GAP = 0.09, 0.005
 _RANDOM_STARTS = 6
 
 
@@ -39,10 +39,10 @@ class MinCut:
 def min_cut(network: Network) -> MinCut:
     known: dict[bytes, tuple[float, Mask]] = {}
     lower, upper, sides, links = 0.0, 0.0, [], []
-    for plane in network.planes:
+    for plane, intact in zip(network.planes, network.layout.planes, strict=True):
         shape = plane.shape if len(network.planes) > 1 else b""
         if shape not in known:
-            known[shape] = _bounds(plane, network.layout.blocks[plane.devices])
+            known[shape] = _bounds(plane, intact, network.layout.blocks[plane.devices])
         floor, side = known[shape]
         value = cut_search.cut_gbyte_s(plane, side)
         lower, upper = lower + (value if floor >= value * (1 - TOLERANCE) else floor), upper + value
@@ -52,11 +52,12 @@ def min_cut(network: Network) -> MinCut:
     return MinCut(lower, upper, np.concatenate(sides), np.concatenate(links))
 
 
-def _bounds(plane: Plane, blocks: Ints) -> tuple[float, Mask]:
+def _bounds(plane: Plane, intact: Plane, blocks: Ints) -> tuple[float, Mask]:
     """A floor, and the sides of the smallest cut found. The cheap ways come first."""
     by_block = np.lexsort((plane.home, blocks[plane.home]))
     sides = [cut_search.follow_endpoints(plane, by_block), np.zeros(plane.size, dtype=bool)]
-    values, floor = [cut_search.cut_gbyte_s(plane, side) for side in sides], 0.0
+    values = [cut_search.cut_gbyte_s(plane, side) for side in sides]
+    floor = 0.0 if plane is intact else floor_from_intact(plane, intact, blocks)
     floor_gap, search_gap = (TOLERANCE, TOLERANCE) if plane.size <= _SMALL_SWITCHES else (_FLOOR_GAP, _SEARCH_GAP)
     for found in floors(plane, blocks):
         if (floor := max(floor, found)) >= min(values) * (1 - floor_gap):

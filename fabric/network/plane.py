@@ -57,6 +57,11 @@ class Plane:
             endpoint_gbyte_s=self.endpoint_gbyte_s * ~dead,
         )
 
+    @property
+    def is_tiered(self) -> bool:
+        """Whether every cable joins two tiers, as in a tree."""
+        return bool((self.roles[self.u] != self.roles[self.v]).all())
+
     @cached_property
     def reached(self) -> Mask:
         """The switches of the connected part that holds the most endpoints."""

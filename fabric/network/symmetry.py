@@ -25,7 +25,7 @@ def twins(plane: Plane, own: Hashes) -> Ints:
 def lookalikes(plane: Plane, own: Hashes, cable: Hashes) -> Ints:
     """One number for switches whose surroundings look the same at any depth (colour refinement).
 
-    In a regular tree these can trade places. In general that is likely, not certain.
+    In a regular tree these can trade places. In general they cannot.
     """
     kinds = 0
     while kinds < (kinds := len(np.unique(own))):

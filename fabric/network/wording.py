@@ -12,7 +12,7 @@ from fabric.network.worst import Worst
 _SEARCHES = {
     "every one": "all, in {runs}",
     "one of each kind": "one of each kind, in {runs}",
-    "the busiest": "only the busiest, in {runs}",
+    "a sample": "a sample of {runs}; another may be worse",
 }
 
 

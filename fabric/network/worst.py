@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fabric.model.wiring import Ints, Role
-from fabric.network.arrays import Hashes, hash_by, hashed
+from fabric.network.arrays import Hashes, hash_by, hashed, numbered_in_order, place_in_group
 from fabric.network.demand import all_to_all
 from fabric.network.failures import Outcome, links_of
 from fabric.network.graph import Network
@@ -18,7 +18,7 @@ from fabric.network.scenario import Scenario
 from fabric.network.symmetry import lookalikes, merge_twins, twins
 from fabric.network.traffic import Traffic, run_traffic
 
-Search = Literal["every one", "one of each kind", "the busiest"]
+Search = Literal["every one", "one of each kind", "a sample"]
 
 PARTS = ("leaf", "spine", "core", "link")
 
@@ -66,7 +66,11 @@ def estimated_run_s(network: Network, scenario: Scenario, *, damaged: bool = Fal
 
 
 def suspects(before: Traffic, budget_s: float = 20.0, parts: Iterable[str] = PARTS) -> list[Suspect]:
-    """What to try: every unlike one if the budget allows, else one of each kind, else the busiest kinds."""
+    """What to try: every unlike one if the budget allows, else one of each kind, else a sample.
+
+    One of a kind stands for the others only in a tree. A palmtree's spines all look alike, yet losing a
+    middle one costs several times as much as losing the first.
+    """
     network, scenario, parts = before.network, before.scenario, tuple(parts)
     is_even, run_s = _is_even(scenario), estimated_run_s(network, scenario)
     most = max(FEWEST_TRIED, int(budget_s / run_s / len(parts)))
@@ -78,11 +82,16 @@ def suspects(before: Traffic, budget_s: float = 20.0, parts: Iterable[str] = PAR
     found = []
     for part in parts:
         rows: Ints = np.flatnonzero(table["role"] == (-1 if part == "link" else Role[part.upper()]))
-        rows = rows[np.argsort(-table["busy"][rows].round(9), kind="stable")]
         search: Search = "every one"
         if len(rows := _first_of_each(rows, table["twin"])) > most:
-            rows = _first_of_each(rows, table["kind"])
-            search = "one of each kind" if len(rows) <= most else "the busiest"
+            kinds = _first_of_each(rows, table["kind"])
+            if len(kinds) <= most and all(plane.is_tiered for plane in network.planes):
+                rows, search = kinds, "one of each kind"
+            else:
+                # One of each kind in turn, the busiest kinds first, and at random within a kind.
+                rows = rows[np.argsort(hashed(rows))]
+                turn = place_in_group(numbered_in_order(table["kind"][rows]))
+                rows, search = rows[np.lexsort((-table["busy"][rows].round(9), turn))], "a sample"
         found += [_suspect(network, part, place, search) for place in table["place"][rows[:most]].tolist()]
     return found
 
@@ -96,7 +105,8 @@ def _table(before: Traffic, plane: Plane, is_even: bool) -> dict[str, NDArray[An
     sending = plane.survives & choose_nodes(before.network.layout.wiring, before.scenario)[plane.node]
     endpoints = hash_by(plane.home, hashed(plane.endpoint_gbyte_s, hashed(sending)), plane.size)
     own, busy = hashed(plane.roles, endpoints), before.utilisation[plane.links]
-    cable = hashed(plane.cable_gbyte_s, hashed(busy.round(7)))
+    bundle = plane.capacities[plane.u, plane.v] if len(busy) else busy
+    cable = hashed(plane.cable_gbyte_s, hashed(busy.round(7), hashed(bundle)))
     salt = int(plane.devices[0])
     # Under other patterns, leaves differ in whom they send to; hashed flows tell all cables apart.
     twin = twins(plane, own if is_even else hashed(np.arange(plane.size) * (plane.survivors_on > 0), own))

@@ -18,6 +18,6 @@ def show_single_losses(studies: Sequence[Study], baseline: Study) -> None:
         st.subheader("All-to-all rate lost to one failure, with ECMP", anchor=False)
     if lines:
         st.html(side_by_side([study.design.name for study in studies], {"": lines}))
-        st.caption("Worked out on the wiring, for one part of each kind. ≥ marks where only the busiest were tried.")
+        st.caption("Worked out on the wiring. ≥ marks where only a sample of the parts was tried.")
     if reasons:
         st.html(named_sentences(reasons))

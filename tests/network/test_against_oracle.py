@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from fabric.network import optimal
 from fabric.network.arrays import components
-from fabric.network.cut_floors import floors
+from fabric.network.cut_floors import floor_from_intact, floors
 from fabric.network.cuts import min_cut
 from fabric.network.demand import Pairs, Spread
 from fabric.network.ecmp import ecmp_loads
@@ -127,6 +127,9 @@ def test_every_floor_and_the_cut(fabric, line, seed):
     assert network.layout.link_gbyte_s[cut.links].sum() == pytest.approx(cut.upper_gbyte_s)
     any_groups = np.random.default_rng(seed).integers(0, 3, plane.size)
     assert max(floors(plane, any_groups), default=0) <= exact + 1e-9
+    repaired = network_of([*fabric[0], (0, 1, 1.0), (0, plane.size - 1, 0.5)], fabric[1], line)
+    assert min_cut(repaired.without(len(fabric[0]) + np.arange(2))).lower_gbyte_s <= exact + 1e-9
+    assert floor_from_intact(plane, repaired.planes[0], any_groups) <= exact + 1e-9
 
 
 @settings(max_examples=25)

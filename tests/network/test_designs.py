@@ -146,7 +146,8 @@ def test_a_megafly_against_its_formulas():
     full = bench(family="megafly", radix=8)
     assert rate(full) == pytest.approx(25)
     assert rate(full, "next-group") == rate(Bench.of(full.network.layout.wiring), "next-group") == 25 / 16
-    assert rate(full, "next-group", "valiant") == pytest.approx(25 * 17 / 32)
+    # Both of Valiant's legs climb from a leaf, but for the 1 in 68 that has it as its own random leaf.
+    assert rate(full, "next-group", "valiant") == pytest.approx(25 / (2 * 67 / 68))
     assert full.traffic(Scenario("next-group")).bottleneck_tier == "spine-spine"
     assert 0.95 * 72 * 25 < full.cut.lower_gbyte_s <= full.cut.upper_gbyte_s == 72 * 25
 
@@ -171,6 +172,15 @@ def test_single_losses():
     assert single_losses(sizing(radix=8, leaves=32, spine_up=2, planes=2)).get("core").share == pytest.approx(1 / 2)
     assert str(single_losses(sizing(leaves=2)).get("spine")) == "18 endpoints cut off"
     assert "wiring stops at" in single_losses(sizing(radix=256, nodes=2_000_000)).reason
+
+
+@pytest.mark.parametrize(
+    "fields", [{"family": "megafly", "radix": 8}, {"spines": 8}, {"radix": 8, "nodes": 70, "spine_up": 3}]
+)
+def test_a_short_search_finds_the_worst_spine(fields):
+    ours = bench(**fields)
+    worst = min(rate(ours.failing([name])) for name in ours.network.layout.wiring.names if name.startswith("spine"))
+    assert single_losses(sizing(**fields)).get("spine").share == pytest.approx(1 - worst / rate(ours))
 
 
 def test_losses_side_by_side():
