@@ -1,16 +1,18 @@
 """Hashed flows: each takes one random shortest path, and links are shared max-min fairly."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from fabric.model.wiring import Ints
 from fabric.network.arrays import TOLERANCE, Floats, sum_by
-from fabric.network.distances import batches
+from fabric.network.distances import Hops, batches
 from fabric.network.patterns import HASH_STREAM, Offer
 from fabric.network.plane import Plane
 
 MAX_FLOWS = 262_144
+_TRIES_AT_ONCE = 1 << 20
 
 
 @dataclass(frozen=True)
@@ -62,9 +64,8 @@ def random_paths(plane: Plane, source: Ints, target: Ints, random: np.random.Gen
     degree = np.bincount(tails, minlength=plane.size)
     first = np.cumsum(degree) - degree
     flows, arcs = [source[:0]], [source[:0]]
-    for targets, hops in batches(plane.capacities, np.unique(target)):
-        moving = np.flatnonzero(np.isin(target, targets) & (source != target))
-        at, column = source[moving], np.searchsorted(targets, target[moving])
+    for moving, column, hops in _walks(plane, source, target, max(1, _TRIES_AT_ONCE // int(degree.max(initial=1)))):
+        at = source[moving]
         while len(moving):
             # Try every cable of each flow's switch, then draw among those that lead closer.
             ends = np.cumsum(degree[at])
@@ -78,6 +79,15 @@ def random_paths(plane: Plane, source: Ints, target: Ints, random: np.random.Gen
             going_on = heads[taken] != target[moving]
             moving, at, column = moving[going_on], heads[taken][going_on], column[going_on]
     return np.concatenate(flows), np.concatenate(arcs)
+
+
+def _walks(plane: Plane, source: Ints, target: Ints, most_flows: int) -> Iterator[tuple[Ints, Ints, Hops]]:
+    """Some flows that leave their switch, their targets' columns, and the hops to those."""
+    for targets, hops in batches(plane.capacities, np.unique(target)):
+        flows = np.flatnonzero(np.isin(target, targets) & (source != target))
+        for start in range(0, len(flows), most_flows):
+            some = flows[start : start + most_flows]
+            yield some, np.searchsorted(targets, target[some]), hops
 
 
 def max_min_rates(flow: Ints, link: Ints, capacity: Floats) -> Floats:

@@ -158,7 +158,9 @@ def _port_number(description: str, port: int) -> int:
 def _left_out(devices: dict[str, Device]) -> list[Finding]:
     kinds = Counter(device.kind for device in devices.values())
     notes = [
-        f"Left out {count(kinds[kind], kind)}, as only hosts are endpoints." for kind in ("aggregation node", "router") if kinds[kind]
+        f"Left out {count(kinds[kind], kind)}, as only hosts are endpoints."
+        for kind in ("aggregation node", "router")
+        if kinds[kind]
     ]
     if nameless := sum(kind == "adapter" and bool(_NO_HOST_NAME.match(text)) for kind, text in devices.values()):
         notes.append(f"No host name is on {count(nameless, 'adapter')}, so each counts as a node of its own.")
