@@ -11,6 +11,7 @@ from fabric.study import Study
 from fabric.ui import controls, pins, state, toolbar
 from fabric.ui.charts import show_chart
 from fabric.ui.mix_comparison import show_mix_comparison
+from fabric.ui.single_losses import show_single_losses
 
 workspace = state.workspace()
 unit = workspace.unit
@@ -44,6 +45,8 @@ st.html(side_by_side(headings, parts))
 st.caption(
     "≥ marks a floor and ≈ an estimate. Bandwidth is per direction, and counts cover all planes; inputs are per plane."
 )
+# Filled last, so that nothing else waits for the wiring.
+losses = st.container()
 if warnings := [(study.design.name, warning) for study in studies for warning in study.result.warnings]:
     st.subheader("Warnings", anchor=False)
     st.html(named_sentences(warnings))
@@ -60,3 +63,6 @@ for figure in comparison.FIGURES:
             )
 
 show_mix_comparison(studies)
+
+with losses:
+    show_single_losses(studies, baseline)

@@ -8,6 +8,7 @@ from fabric.topologies.fat_tree.tree import FatTree
 from fabric.ui import answer, state, toolbar
 from fabric.ui.charts import lazy_tabs, show_chart, show_drawing
 from fabric.ui.fat_tree_controls import fat_tree_sidebar
+from fabric.ui.wiring_check import show_wiring_check
 
 workspace = state.workspace()
 unit = workspace.unit
@@ -37,3 +38,4 @@ if study and isinstance(tree := study.sizing, FatTree):
             show_chart(what_if.radix_heat_map(tree, unit), name, "Bisection by radix and leaves")
             st.caption(f"Bisection in {unit} at this ratio, filled with nodes. A blank cannot be wired.")
     answer.show_formulas(study)
+    show_wiring_check(study)

@@ -12,6 +12,7 @@ from fabric.ui.against_fat_tree import show_against_fat_tree
 from fabric.ui.charts import lazy_tabs, show_chart, show_drawing
 from fabric.ui.groups_controls import groups_sidebar
 from fabric.ui.route_explorer import show_route_explorer
+from fabric.ui.wiring_check import show_wiring_check
 
 TABS = {"layout": "Layout", "matrix": "Group matrix", "routes": "Routes", "versus": "Against a fat tree"}
 
@@ -46,3 +47,4 @@ if study and isinstance(fabric := study.sizing, Grouped):
         except FabricError as error:
             st.info(text.message(f"This view cannot be shown. {error}"))
     answer.show_formulas(study)
+    show_wiring_check(study)

@@ -10,6 +10,7 @@ from fabric.cli import collectives, evaluate, export, node, place, routes, serve
 from fabric.cli import evaluate, export, node, place, routes, serve
 from fabric.cli import evaluate, export, node, serve, traffic
 from fabric.cli import evaluate, export, node, place, routes, serve, traffic
+from fabric.cli import collectives, evaluate, export, node, place, routes, serve, traffic
 from fabric.cli.arguments import Parser
 from fabric.model.errors import FabricError
 

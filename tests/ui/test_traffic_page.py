@@ -54,6 +54,14 @@ def test_an_uploaded_dump(visit):
     assert visitor.metrics()["Minimum cut"] == "3,600 GB/s"
 
 
+def test_the_check_on_the_wiring_and_the_losses_on_compare(visit):
+    visitor = visit("/?spines=8")
+    visitor.click("Check on the wiring")
+    assert visitor.table()["Bisection"] == ["≥ 3,200 GB/s", "3,200 GB/s", "the same"]
+    visitor.switch_to("Compare")
+    expect(visitor.page.get_by_role("row", name="Worst single spine")).to_contain_text("17%")
+
+
 def open_traffic(**parameters):
     app = AppTest.from_file(str(ROOT / "tests/support/driver.py"), default_timeout=60)
     app.switch_page("../../pages/traffic.py")
