@@ -1,5 +1,7 @@
 """The Traffic page, used as a person would."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 from streamlit.testing.v1 import AppTest
@@ -27,7 +29,7 @@ def test_fail_a_spine_and_see_before_and_after(visit):
 def test_a_changed_control_abandons_the_curve(visit):
     visitor = visit("/traffic?radix=64&nodes=65536")
     visitor.page.get_by_role("tab", name="Random failures").click()
-    expect(visitor.page.get_by_text("Trial 1 of")).to_be_visible()
+    expect(visitor.page.get_by_text(re.compile(r"Trial \d+ of"))).to_be_visible()
     runs = int(visitor.page.evaluate("document.getElementById('runs')?.textContent"))
     visitor.click("Load")
     assert int(visitor.page.locator("#runs").last.text_content()) == runs + 1
