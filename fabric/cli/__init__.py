@@ -5,12 +5,7 @@ import sys
 from collections.abc import Sequence
 from importlib.metadata import version
 
-from fabric.cli import collectives, evaluate, export, find, node, place, routes, serve
-from fabric.cli import collectives, evaluate, export, node, place, routes, serve
-from fabric.cli import evaluate, export, node, place, routes, serve
-from fabric.cli import evaluate, export, node, serve, traffic
-from fabric.cli import evaluate, export, node, place, routes, serve, traffic
-from fabric.cli import collectives, evaluate, export, node, place, routes, serve, traffic
+from fabric.cli import collectives, evaluate, export, find, node, place, routes, serve, traffic
 from fabric.cli.arguments import Parser
 from fabric.model.errors import FabricError
 
