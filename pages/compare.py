@@ -5,17 +5,18 @@ import streamlit as st
 from fabric import comparison
 from fabric.charts.comparison_bars import comparison_bars
 from fabric.charts.tables import named_sentences, side_by_side
+from fabric.cost_lines import cost_lines
 from fabric.model.units import count
 from fabric.storage.presets import classic_designs
-from fabric.study import Study
 from fabric.ui import controls, pins, state, toolbar
 from fabric.ui.charts import show_chart
+from fabric.ui.cost_comparison import show_cost_comparison
 from fabric.ui.mix_comparison import show_mix_comparison
 from fabric.ui.single_losses import show_single_losses
 
 workspace = state.workspace()
 unit = workspace.unit
-studies = [Study(design, workspace.threshold) for design in workspace.pinned or classic_designs()]
+studies = [workspace.study(design) for design in workspace.pinned or classic_designs()]
 baseline = studies[workspace.baseline]
 
 pinned = count(len(studies), "pinned design")
@@ -35,10 +36,12 @@ with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
     toolbar.upload_popover()
 toolbar.show_notice()
 pins.pins_sidebar()
+show_cost_comparison(studies, baseline)
 
 headings = [study.design.name + (" (baseline)" if study is baseline else "") for study in studies]
 parts = {
     "": comparison.figure_lines(studies, baseline, unit),
+    "Cost and power": cost_lines(studies, baseline),
     "Inputs, marked where they differ from the baseline": comparison.input_lines(studies, baseline),
 }
 st.html(side_by_side(headings, parts))

@@ -40,19 +40,17 @@ FIND = Screen(
     "find",
     view_keys=("size", "in", "type", "grow", "by", "least", "allow", "families", "budget", "kw", "point"),
 )
-COMPARE = Screen("Compare", "compare.py", "compare")
-COMPARE = Screen("Compare", "compare.py", "compare")
 TRAFFIC = Screen("Traffic", "traffic.py", "traffic", view_keys=("pattern", "routing", "subset", "seed", "fail", "tab"))
 SCREENS = (
     FAT_TREE,
     MEGAFLY,
     NODES,
     CLUSTER,
+    TRAFFIC,
     JOBS,
     COST,
     FIND,
     COMPARE,
-    TRAFFIC,
 )
 
 
