@@ -2,7 +2,7 @@
 
 from fabric.importers.slurm.conf import Line, Reader
 from fabric.importers.slurm.nodes import ListedNode
-from fabric.importers.slurm.topology_conf import TREE_ONLY
+from fabric.importers.slurm.topology_conf import NOT_MODELLED
 from fabric.model.errors import quote
 from fabric.model.units import listed
 
@@ -10,7 +10,7 @@ FILE_NAME = "slurm.conf"
 
 _RECORDS = ("nodename", "partitionname", "nodeset", "downnodes")
 _MODELLED_SELECTION = {"cr_core", "cr_cpu", "cr_socket", ""}
-_NOT_MODELLED = (
+_OTHER_SETTINGS = (
     "CoreSpecCount",
     "CpuSpecList",
     "DefCpuPerGPU",
@@ -26,7 +26,7 @@ _NOT_MODELLED = (
 
 
 def global_settings(lines: list[Line]) -> dict[str, str]:
-    """In lower case. Raises FileError for a topology other than the tree."""
+    """In lower case. Raises FileError for a topology other than a tree or blocks."""
     settings: dict[str, str] = {}
     for line in (line for line in lines if line.kind not in _RECORDS):
         if not line.values:
@@ -34,8 +34,8 @@ def global_settings(lines: list[Line]) -> dict[str, str]:
         if line.kind in ("sockets", "cpus", "corespersocket", "threadspercore", "gres", "realmemory"):
             raise line.error(f"{quote(line.kind)} belongs to a node. End the line before it with \\.")
         plugin = line.values.get("topologyplugin", "").lower()
-        if plugin.removeprefix("topology/") not in ("", "tree", "none", "default", "flat"):
-            raise line.error(f"TopologyPlugin {quote(plugin)} {TREE_ONLY}")
+        if plugin.removeprefix("topology/") not in ("", "tree", "block", "none", "default", "flat"):
+            raise line.error(f"TopologyPlugin {quote(plugin)} {NOT_MODELLED}")
         settings |= {key: value.lower() for key, value in line.values.items()}
     return settings
 
@@ -47,7 +47,7 @@ def review_settings(reader: Reader, lines: list[Line], settings: dict[str, str],
     in_use = {
         key for line in lines for key, value in line.values.items() if value.lower() not in ("no", "unlimited", "")
     }
-    names = [name for name in _NOT_MODELLED if name.lower() in in_use]
+    names = [name for name in _OTHER_SETTINGS if name.lower() in in_use]
     for parameter in settings.get("selecttypeparameters", "").split(","):
         if parameter.endswith("_memory"):
             names.append("memory as a limit")

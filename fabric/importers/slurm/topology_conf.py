@@ -1,4 +1,4 @@
-"""topology.conf, in its tree form."""
+"""topology.conf, as a tree of switches or as blocks."""
 
 from dataclasses import dataclass
 from graphlib import CycleError, TopologicalSorter
@@ -8,9 +8,14 @@ from fabric.jobs.slurm.limits import MAX_SWITCH_LEVELS, MAX_SWITCHES
 from fabric.model.errors import FileError, quote
 
 FILE_NAME = "topology.conf"
-TREE_ONLY = "is not modelled. Load a topology.conf for topology/tree, with SwitchName= lines."
+NOT_MODELLED = "is not modelled. Load a topology.conf with SwitchName= or BlockName= lines."
 
 _KEYS = {"switchname", "nodes", "switches", "linkspeed"}
+_BLOCK_KEYS = {"blockname", "nodes", "blocksizes"}
+_BLOCKS_AS_LEAVES = (
+    "topology.conf lists blocks, and Slurm's block topology is not modelled. Each block is treated as a leaf under one "
+    "root, so a job may straddle blocks where Slurm would make it wait. BlockSizes is ignored."
+)
 _MOST_ANCESTRIES = 5_000_000
 
 
@@ -26,26 +31,47 @@ def read_switches(reader: Reader) -> dict[str, ListedSwitch]:
     lines = reader.lines(FILE_NAME)
     if lines is None:
         if reader.has("topology.yaml"):
-            raise FileError(f"topology.yaml {TREE_ONLY} `scontrol show topology` lists the switches.")
+            raise FileError(f"topology.yaml {NOT_MODELLED} `scontrol show topology` lists them.")
         raise FileError("There is no topology.conf. Put the site's topology.conf beside its slurm.conf.")
+    has_blocks = bool(lines) and lines[0].kind in ("blockname", "blocksizes")
     switches: dict[str, ListedSwitch] = {}
     for line in lines:
-        name = _switch_name(line)
+        line.require_pairs()
+        if line.kind in (("switchname",) if has_blocks else ("blockname", "blocksizes")):
+            raise line.error("The file has both switches and blocks. Keep one kind.")
+        if has_blocks and line.values.keys() == {"blocksizes"}:
+            continue
+        name = _block_name(line) if has_blocks else _switch_name(line)
         if name in switches:
-            raise line.error(f"Switch {quote(name)} is already defined in {switches[name].line.place}. Keep one.")
+            raise line.error(f"{quote(name)} is already defined in {switches[name].line.place}. Keep one.")
         if len(switches) == MAX_SWITCHES:
             raise line.error(f"At most {MAX_SWITCHES:,} switches are read. Leave out part of the site.")
         switches[name] = ListedSwitch(line, reader.names(line, "nodes"), reader.names(line, "switches"))
     if not switches:
         raise FileError("topology.conf defines no switch. It needs lines like SwitchName=leaf1 Nodes=gpu[01-16].")
+    if has_blocks:
+        reader.warn(_BLOCKS_AS_LEAVES, FILE_NAME)
+        return _under_one_root(switches)
     _check_hierarchy(switches)
     return switches
 
 
+def _block_name(line: Line) -> str:
+    if unknown := [key for key in line.values if key not in _BLOCK_KEYS]:
+        raise line.error(f"{quote(unknown[0])} is no key of a block. Use BlockName, then Nodes.")
+    if not (name := line.values.get("blockname")):
+        raise line.error("The block has no name. Start the line with BlockName=, or end the one before with \\.")
+    return name
+
+
+def _under_one_root(blocks: dict[str, ListedSwitch]) -> dict[str, ListedSwitch]:
+    root = "root"
+    while root in blocks:
+        root += "_"
+    return blocks | {root: ListedSwitch(Line(FILE_NAME, {}, ""), [], list(blocks))}
+
+
 def _switch_name(line: Line) -> str:
-    if line.kind in ("blockname", "blocksizes"):
-        raise line.error(f"The block topology (topology/block, with BlockName= lines) {TREE_ONLY}")
-    line.require_pairs()
     if unknown := [key for key in line.values if key not in _KEYS]:
         raise line.error(f"{quote(unknown[0])} is no key of a tree. Use SwitchName, then Nodes or Switches.")
     name = line.values.get("switchname")

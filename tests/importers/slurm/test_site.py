@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fabric.importers.slurm import read_site
+from fabric.jobs.slurm import parse_jobs, place_jobs
 from fabric.model.errors import FileError
 from tests.support.slurm import NODES, TOPOLOGY, last, site
 
@@ -37,9 +38,19 @@ def test_the_topograph_tree_has_its_expected_counts(shared):
     assert "taken to have 8 GPUs" in said(cluster)
 
 
-def test_the_topograph_block_file_is_refused_by_name(shared):
-    with pytest.raises(FileError, match="line 2: The block topology"):
-        site(NODES, (shared / "samples" / "fabrics" / "topograph_block.topology.conf").read_text())
+def test_the_topograph_block_file_loads(shared):
+    text = (shared / "samples" / "fabrics" / "topograph_block.topology.conf").read_text()
+    cluster = read_site({"topology.conf": text}.get)
+    assert (cluster.node_count, len(cluster.tree.leaves), len(cluster.tree.roots)) == (96, 12, 1)
+
+
+@pytest.mark.parametrize("second", ["b", "root"])
+def test_blocks_are_leaves_under_one_root_with_a_warning(second):
+    blocks = f"BlockSizes=8\nBlockName=a Nodes=n[01-08]\nblockname={second}\tnodes=n[09-16]\nBlockName=spare"
+    cluster = site(f"TopologyPlugin=topology/block\n{NODES}", blocks)
+    placements = place_jobs(cluster, parse_jobs("-N2 --gpus-per-node=8\n-N14 --gpus-per-node=8"))
+    assert [placement.leaves for placement in placements] == [("a",), ("a", second)]
+    assert "Each block is treated as a leaf under one root" in said(cluster)
 
 
 @pytest.mark.parametrize(
@@ -109,8 +120,11 @@ def test_what_is_left_out_is_said(slurm_conf, topology_conf, node_count, words):
     [
         (NODES, None, "no topology.conf"),
         (NODES, "# none", "defines no switch"),
-        (NODES, "BlockName=b Nodes=n[01-16]", "topology/block"),
-        ("TopologyPlugin=topology/block", TOPOLOGY, "line 1: .*topology/block"),
+        (NODES, "BlockName=b Nodes=n01\nSwitchName=a Nodes=n02", "line 2: .*both switches and blocks"),
+        (NODES, "SwitchName=a Nodes=n02\nBlockSizes=8", "line 2: .*both switches and blocks"),
+        (NODES, "BlockName=b Switches=a", "no key of a block"),
+        (NODES, "BlockName=b\nNodes=n01", "line 2: The block has no name"),
+        ("TopologyPlugin=topology/3d_torus", TOPOLOGY, "line 1: .*topology/3d_torus"),
         (NODES, "SwitchName=a Nodes=n01, n02", '"n02" is not of the form'),
         (NODES, "SwitchName=a Node=n01", "no key of a tree"),
         (NODES, "SwitchName=a\nNodes=n01", "line 2: The switch has no name"),
