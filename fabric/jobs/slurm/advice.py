@@ -31,11 +31,20 @@ def advise_on(scheduler: Scheduler, placement: Placement) -> list[Advice]:
         demand = Job(scheduler.cluster, placement.request).demand
     except Refused:
         return []
-    if len(demand.gpus) != 1 or placement.request.most_nodes:
+    request = placement.request
+    # With a range of nodes, only a total fixes what another shape would have to match.
+    if len(demand.gpus) != 1 or (request.most_nodes and (request.ntasks_per_node or not request.gpus)):
         return []
     shape = _better_shape(scheduler, placement, demand) or _worth_waiting(scheduler, placement)
     best = shape.placement if shape and shape.placement.nodes else placement
-    return list(filter(None, [shape, _needless_exclusive(scheduler, best, demand), _more_cpus(scheduler, best)]))
+    further: Iterable[Advice] = filter(
+        None, [_needless_exclusive(scheduler, best, demand), _more_cpus(scheduler, best)]
+    )
+    if best is not placement:
+        further = (
+            replace(piece, text=f"With that request, {piece.text[0].lower()}{piece.text[1:]}") for piece in further
+        )
+    return [*filter(None, [shape]), *further]
 
 
 def _spread(placement: Placement) -> str:
@@ -46,7 +55,9 @@ def _better_shape(scheduler: Scheduler, placement: Placement, demand: Demand) ->
     """The same GPUs and CPUs on fewer leaves or nodes, or in a shape that starts now."""
     if len(placement.nodes) == 1 or demand.gpu_count > scheduler.free.free_gpus:
         return None
-    tried = (scheduler.consider(other) for other in _shapes(scheduler.cluster, placement.request, demand))
+    shapes = _shapes(scheduler.cluster, placement.request, demand)
+    # On fewer nodes than -w names, the job would lose some of them.
+    tried = (scheduler.consider(other) for other in shapes if other.nodes >= len(other.nodelist))
     best = next((other for other in tried if other.nodes), None)
     if best is None:
         return None

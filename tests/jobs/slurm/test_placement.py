@@ -108,12 +108,24 @@ def test_bare_gpus_scatter_and_the_advice_does_not():
         ("-n32 --gpus-per-task=1", [FRAGMENTING], "-N4 --ntasks-per-node=8 --gpus-per-task=1 gets 4 nodes on 1 leaf"),
         ("-N1 --gres=gpu:16", [], "-N2 --gpus-per-node=8 would start now"),
         ("-N4 --gres=gpu:8 -c8", ["-w n[01,05,09,13] --exclusive"], "With --switches=1 the job waits"),
+        ("-N2-4 --gpus=24", [], "-N3 --gpus-per-node=8 gets 3 nodes on 1 leaf instead of 4 nodes"),
         ("--gpus=2 --exclusive", [], "--exclusive holds 8 GPUs"),
         ("--gpus=8", [], "The job gets 1 CPU for 8 GPUs. --cpus-per-gpu=4"),
     ],
 )
 def test_other_advice(options, before, start):
     assert advice_for(options, *before)[1][0].text.startswith(start)
+
+
+def test_advice_that_builds_on_other_advice_says_so():
+    placement, (_, cpus) = advice_for("-N2 --gres=gpu:4")
+    assert placement.cpu_count == 2
+    assert cpus.text.startswith("With that request, the job gets 1 CPU for 8 GPUs.")
+
+
+def test_advice_keeps_the_nodes_that_were_named():
+    _, advice = advice_for("-w n[01,05] --gpus=4")
+    assert [list(piece.placement.nodes) for piece in advice] == [["n01", "n05"]]
 
 
 @pytest.mark.parametrize("options", ["-N4 --gres=gpu:8 --cpus-per-gpu=4", "--gpus=1", "-n4", "--gpus=999", "-w x"])
