@@ -5,7 +5,7 @@ import streamlit as st
 from fabric.model.errors import FabricError
 from fabric.ui import controls, state, text, toolbar
 from fabric.ui.charts import lazy_tabs
-from fabric.ui.job_cluster import choose_target, site_controls
+from fabric.ui.job_cluster import choose_target, node_offer, site_controls
 from fabric.ui.job_view import job_controls, show_job
 from fabric.ui.mix_choice import choose_mix
 from fabric.ui.mix_view import show_mix
@@ -31,6 +31,8 @@ with st.sidebar:
 headline = "Jobs cannot be placed on this design"
 if target:
     with tab, st.container(gap="xsmall"):
+        if target.sizing and not target.sizing.node:
+            node_offer(target.sizing)
         try:
             headline = (
                 show_mix(target, choice) if name == "mix" else show_job(target, typed, choice if is_busy else None)

@@ -1,22 +1,32 @@
 """The cluster of the Jobs page: the current design, or the files of a site."""
 
+import re
+
 import streamlit as st
 
 from fabric.design import DEFAULT_NAME
 from fabric.importers.slurm import read_site
 from fabric.jobs.placed_traffic import SITE_NOTE, node_note
 from fabric.jobs.slurm import SLURM_VERSION
-from fabric.model.errors import FabricError, FileError, quote
+from fabric.jobs.slurm.cluster import ASSUMED_NODE
+from fabric.model.errors import FabricError, FileError, describe_changes, quote
 from fabric.model.findings import Finding
 from fabric.model.limits import MAX_FILE_MBYTE
+from fabric.model.node_catalogue import node_catalogue
+from fabric.model.sizing import Sizing
 from fabric.model.units import count, listed, ratio
+from fabric.topologies import size
+from fabric.topologies.node_settings import node_type_settings, suited_settings
 from fabric.ui import state, text
 from fabric.ui.mix_choice import uploaded_text
 from fabric.ui.mix_runs import Target, design_target
+from fabric.ui.node_picker import PREVIEW_NODE, apply_settings
 from fabric.ui.screens import screen_for
 
 _MAIN_FILES = ("topology.conf", "gres.conf", "slurm.conf")
 _MOST_FILES = 100
+# An included gpu-slurm.conf is no copy of slurm.conf.
+_INCLUDED = re.compile(rb'(?im)^[ \t]*+include[ \t]++"?(?:[^\s/]*+/)*+([^\s"#]+)')
 
 
 def choose_target() -> Target | None:
@@ -61,11 +71,14 @@ def _role(name: str) -> str:
 
 def _load_site(key: str) -> None:
     """Files add up, so they can come one at a time. The uploader is kept: more may be on their way."""
-    files: dict[str, bytes] = st.session_state.setdefault("site files", {})
+    loaded: dict[str, bytes] = st.session_state.setdefault("site files", {})
     for upload in (st.session_state.get(key) or ())[:_MOST_FILES]:
-        files[_role(upload.name)] = upload.getvalue()
-    if not files:
+        loaded.pop(upload.name, None)
+        loaded[upload.name] = upload.getvalue()
+    if not loaded:
         return
+    included = {name for data in loaded.values() for name in _INCLUDED.findall(data)}
+    files = {name if name.encode() in included else _role(name): data for name, data in loaded.items()}
 
     def read(path: str) -> str | None:
         name = path.rpartition("/")[2]
@@ -92,9 +105,24 @@ def cluster_line(target: Target) -> str:
     own_name = state.workspace().current.name
     design = "the design" if own_name == DEFAULT_NAME else quote(own_name)
     name = f"{design} at {ratio(sizing.oversubscription)}" if sizing else "your site"
-    size = f"{count(cluster.node_count, 'node')} with {count(cluster.gpu_count, 'GPU')}"
-    size += " (assumed)" * (cluster.takes_any_gpu_type and not (sizing and sizing.node))
-    return text.message(f"Slurm {SLURM_VERSION} on {name}: {size} under {count(len(cluster.tree.leaves), 'leaf')}.")
+    extent = f"{count(cluster.node_count, 'node')} with {count(cluster.gpu_count, 'GPU')}"
+    extent += " (assumed)" * (cluster.takes_any_gpu_type and not (sizing and sizing.node))
+    return text.message(f"Slurm {SLURM_VERSION} on {name}: {extent} under {count(len(cluster.tree.leaves), 'leaf')}.")
+
+
+def node_offer(sizing: Sizing) -> None:
+    """Jobs run on the design as it is wired, as in `place` and on Compare. The Cluster page's preview rewires it."""
+    changes = node_type_settings(sizing.topology, PREVIEW_NODE)
+    changes |= suited_settings(size(sizing.topology.varied(**changes)))
+    name, nodes = node_catalogue()[PREVIEW_NODE].name, size(sizing.topology.varied(**changes)).node_count
+    ports = count(sizing.attachment.ports_per_node * sizing.topology.planes, "port")
+    row = st.container(horizontal=True, vertical_alignment="center", gap="xsmall", wrap=False)
+    row.info(
+        f"No node type: {count(sizing.node_count, 'node')}, each with {ASSUMED_NODE.gpus} GPUs on {ports}. "
+        f"The Cluster page previews {nodes:,} × {name}."
+    )
+    done = f"Set {describe_changes(changes)}."
+    row.button("Use that node", key="node offer", on_click=apply_settings, args=(changes, done))
 
 
 def cluster_findings(target: Target) -> list[Finding]:
@@ -102,10 +130,13 @@ def cluster_findings(target: Target) -> list[Finding]:
     return [*target.cluster.findings, *([Finding(note, "node", level="note")] if note else [])]
 
 
-def show_findings(findings: list[Finding], *methods: str) -> None:
+def show_warnings(findings: list[Finding]) -> None:
     for finding in findings:
         if finding.level == "warning":
             st.warning(text.message(str(finding)))
+
+
+def show_notes(findings: list[Finding], *methods: str) -> None:
     notes = [*(str(finding) for finding in findings if finding.level == "note"), *methods]
     st.subheader("What is assumed and left out", anchor=False)
     st.markdown("\n".join(f"- {text.message(note)}" for note in notes))

@@ -13,7 +13,7 @@ from fabric.model.errors import FabricError
 from fabric.model.units import count, percent
 from fabric.ui import state, text
 from fabric.ui.charts import show_drawing
-from fabric.ui.job_cluster import cluster_findings, cluster_line, show_findings
+from fabric.ui.job_cluster import cluster_findings, cluster_line, show_notes, show_warnings
 from fabric.ui.mix_choice import MixChoice
 from fabric.ui.mix_runs import BUSY_AFTER_JOBS, Neighbours, Target, busy_cluster
 
@@ -93,10 +93,11 @@ def show_job(target: Target, typed: str, choice: MixChoice | None) -> str:
     in_use = percent(1 - scheduler.free.free_gpus / target.cluster.gpu_count) if choice else ""
     busy = f" {BUSY_AFTER_JOBS} jobs of the mix have come before this one, and hold {in_use} of the GPUs."
     st.caption(f"{cluster_line(target)}{busy * bool(choice)} {caption}")
+    show_warnings(cluster_findings(target))
     if placement.nodes:
         st.html(placement_table(target.cluster, placement))
     methods = [_ALONE, *[SHARING_MODEL] * bool(choice)] if target.sizing else []
-    show_findings(cluster_findings(target), *methods, "The job is tried at once: queues and priorities are left out.")
+    show_notes(cluster_findings(target), *methods, "The job is tried at once: queues and priorities are left out.")
     if not placement.nodes:
         return "The job waits" if placement.outcome == "pending" else "Slurm refuses the job"
     amount = count(placement.gpu_count, "GPU") if placement.gpu_count else count(placement.cpu_count, "CPU")

@@ -12,7 +12,7 @@ from fabric.model.errors import FabricError
 from fabric.model.findings import Finding
 from fabric.study import Study
 from fabric.ui import state
-from fabric.ui.job_cluster import cluster_findings, show_findings
+from fabric.ui.job_cluster import cluster_findings, show_notes, show_warnings
 from fabric.ui.mix_choice import choose_mix, share_mix_choice
 from fabric.ui.mix_runs import design_target, run_mix
 from fabric.ui.mix_view import show_spreads
@@ -66,6 +66,7 @@ def _show_results(studies: Sequence[Study]) -> None:
         show_spreads(lambda collective: [(name, spreads[collective]) for name, spreads in charted.items()], "design")
     st.html(side_by_side(list(reports), mix_lines(list(reports.values()), state.workspace().unit)))
     common = [finding for finding, names in findings.values() if len(names) == len(reports)]
-    show_findings(common, _SAME_JOBS, SPREAD_METHOD, SHARING_MODEL)
+    show_warnings(common)
+    show_notes(common, _SAME_JOBS, SPREAD_METHOD, SHARING_MODEL)
     if own := [(", ".join(names), words) for words, (_, names) in findings.items() if len(names) < len(reports)]:
         st.html(named_sentences(own))

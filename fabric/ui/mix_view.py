@@ -13,7 +13,7 @@ from fabric.jobs.placed_traffic import SHOWN
 from fabric.model.units import count
 from fabric.ui import state, text
 from fabric.ui.charts import show_chart
-from fabric.ui.job_cluster import cluster_findings, cluster_line, show_findings
+from fabric.ui.job_cluster import cluster_findings, cluster_line, show_notes, show_warnings
 from fabric.ui.job_view import show_metrics
 from fabric.ui.mix_choice import MixChoice
 from fabric.ui.mix_runs import Target, run_mix
@@ -36,6 +36,8 @@ def show_mix(target: Target, choice: MixChoice) -> str:
             remark = f"slowest tenth {slow}" if report.spreads else "no job on the fabric"
         metrics.append((f"{collective_title(name)}, median", median, remark))
     show_metrics(metrics)
+    findings = [*report.findings, *cluster_findings(target)]
+    show_warnings(findings)
     if by_size := report.spreads_by_size:
         show_spreads(
             lambda name: [(f"≤ {size:,} GPUs", spreads[name]) for size, spreads in by_size.items()], "job size"
@@ -49,7 +51,7 @@ def show_mix(target: Target, choice: MixChoice) -> str:
         st.session_state["scroll to mix"] = True
         st.switch_page(COMPARE.path)
     methods = (SPREAD_METHOD, SHARING_MODEL) if target.sizing else ()
-    show_findings([*report.findings, *cluster_findings(target)], *methods)
+    show_notes(findings, *methods)
     return mix_text.mix_headline(report)
 
 

@@ -107,3 +107,25 @@ def test_a_file_that_is_no_sacct_output_changes_nothing(data):
     app.file_uploader(key="sacct upload 0").set_value(("jobs.txt", data, "text/plain")).run()
     assert "No header line has an AllocTRES column" in app.error[0].value
     assert "mix" not in app.query_params
+
+
+def test_without_a_node_type_the_page_says_how_it_differs_from_the_cluster_page_and_offers_that_node():
+    app = open_app("jobs.py", cluster="idle")
+    assert "288 nodes, each with 8 GPUs on 1 port" in app.info[0].value and "previews 36 ×" in app.info[0].value
+    app.button(key="node offer").click().run()
+    previewed = open_app("cluster.py").button(key="node offer").click().run()
+    assert app.session_state["session"].workspace == previewed.session_state["session"].workspace
+    assert any("36 nodes with 288 GPUs" in caption.value for caption in app.caption)
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_an_included_file_named_like_a_main_one_does_not_replace_it(order):
+    files = {
+        "slurm.conf": "Include /etc/slurm/gpu-slurm.conf\nDownNodes=n16",
+        "gpu-slurm.conf": NODES,
+        "topology.conf": TOPOLOGY,
+    }
+    app = open_app("jobs.py", cluster="idle")
+    uploads = [(name, text.encode(), "text/plain") for name, text in files.items()][::order]
+    app.file_uploader(key="site upload 0").set_value(uploads).run()
+    assert any("15 nodes with 120 GPUs" in caption.value for caption in app.caption)
