@@ -71,7 +71,7 @@ def collective_title(collective: Collective) -> str:
 
 def estimate_collectives(sizing: Sizing, job: GpuJob, *, in_switch: bool = False) -> dict[Collective, Estimate]:
     """Rings, and direct sends for all-to-all. With `in_switch`, NVSwitch and the fabric reduce an all-reduce."""
-    traffic = _Traffic(sizing, job)
+    traffic = JobTraffic(sizing, job)
     ring = _per_level(traffic.ring_limits(reduced=False))
     limits: dict[Collective, tuple[Limit, ...]] = dict.fromkeys(COLLECTIVES, ring)
     limits["all_to_all"] = _per_level(traffic.all_to_all_limits())
@@ -97,7 +97,7 @@ def _per_level(limits: Iterator[Limit]) -> tuple[Limit, ...]:
     return tuple(Limit(level, gbyte_s or None) for level, gbyte_s in least.items() if gbyte_s < np.inf)
 
 
-def _part_sums(parts: Integers, values: NDArray[Any]) -> Floats:
+def part_sums(parts: Integers, values: NDArray[Any]) -> Floats:
     """For each node, the sum over the nodes of its part."""
     places = np.unique(parts, return_inverse=True)[1]
     return np.asarray(np.bincount(places, values)[places], dtype=np.float64)
@@ -107,14 +107,14 @@ def _least_ratio(capacity: Floats, load: Floats) -> float:
     return float((capacity[load > 0] / load[load > 0]).min(initial=np.inf))
 
 
-class _Traffic:
+class JobTraffic:
     """One job on one fabric. Every array has an entry for each of the job's nodes."""
 
     def __init__(self, sizing: Sizing, job: GpuJob) -> None:
         self.sizing, self.job, self.node = sizing, job, node_of(sizing)
         self.gpus, self.total = job.gpus_by_node, job.gpu_count
         self.domains = job.nodes // self.node.nodes_per_domain
-        self.in_domain = _part_sums(self.domains, self.gpus)
+        self.in_domain = part_sums(self.domains, self.gpus)
         self.uses_fabric = self.in_domain[0] < self.total
         self.nic_shares = np.array([nic_share(self.node, gpus) for gpus in job.gpu_sets])[job.set_of]
         self.efficiency = link_efficiencies()["network"].share
@@ -123,7 +123,7 @@ class _Traffic:
         self.levels = fabric_levels(sizing, within_block=blocks.min() == blocks.max())
 
     @cached_property
-    def _rail_share(self) -> float:
+    def rail_share(self) -> float:
         """Of the rails, those that some GPU of the job is on."""
         return nic_share(self.node, tuple(sorted({gpu for gpus in self.job.gpu_sets for gpu in gpus})))
 
@@ -132,9 +132,9 @@ class _Traffic:
         whole = level.usable_links(targets) * level.rails * planes * sizing.link_gbyte_s * self.efficiency
         if self.job.shared:
             installed = np.minimum(level.nodes_each, sizing.node_count - parts * level.nodes_each)
-            return whole * _part_sums(parts, self.nic_shares) / installed
+            return whole * part_sums(parts, self.nic_shares) / installed
         lanes = level.rails * (planes if planes_divide_nics(sizing) else 1)
-        return np.full(len(parts), whole * ceil(self._rail_share * lanes) / lanes)
+        return np.full(len(parts), whole * ceil(self.rail_share * lanes) / lanes)
 
     def _inner_ring_rates(self) -> list[InnerRate]:
         if self.node.domain_gpus:
@@ -150,16 +150,16 @@ class _Traffic:
             yield Limit(rate.level, rate.gbyte_s and rate.gbyte_s * inner_gain)
         if not self.uses_fabric:
             return
-        domain_gbyte_s = _part_sums(self.domains, self.nic_gbyte_s)
+        domain_gbyte_s = part_sums(self.domains, self.nic_gbyte_s)
         yield Limit("NICs", domain_gbyte_s.min() * gain)
-        successors = self._successors()
+        successors = self.successors()
         for level in self.levels:
             parts = self.job.nodes // level.nodes_each
-            exits = _part_sums(parts, self.nic_gbyte_s / domain_gbyte_s * (parts != parts[successors]))
+            exits = part_sums(parts, self.nic_gbyte_s / domain_gbyte_s * (parts != parts[successors]))
             load = np.minimum(exits, 1) if reduced else exits
             yield Limit(level.name, _least_ratio(self._capacity_gbyte_s(level, parts, 1), load) * gain)
 
-    def _successors(self) -> Integers:
+    def successors(self) -> Integers:
         """For each node, the place of its counterpart in the ring's next domain."""
         is_first = np.r_[True, self.domains[1:] != self.domains[:-1]]
         starts, own = np.flatnonzero(is_first), np.cumsum(is_first) - 1
@@ -174,10 +174,10 @@ class _Traffic:
             return
         yield Limit("NICs", peers * _least_ratio(self.nic_gbyte_s, self.gpus * remote))
         for level in self.levels:
-            parts, rails = self.job.nodes // level.nodes_each, ceil(self._rail_share * level.rails)
-            in_both = _part_sums(parts * (self.domains.max() + 1) + self.domains, self.gpus)
-            on_same_leaf = (_part_sums(parts, self.gpus) - in_both) / rails
-            load = _part_sums(parts, self.gpus * (remote - on_same_leaf))
+            parts, rails = self.job.nodes // level.nodes_each, ceil(self.rail_share * level.rails)
+            in_both = part_sums(parts * (self.domains.max() + 1) + self.domains, self.gpus)
+            on_same_leaf = (part_sums(parts, self.gpus) - in_both) / rails
+            load = part_sums(parts, self.gpus * (remote - on_same_leaf))
             capacity = self._capacity_gbyte_s(level, parts, len(np.unique(parts)) * rails - 1)
             yield Limit(level.name, peers * _least_ratio(capacity, load))
 

@@ -8,7 +8,7 @@ from math import ceil
 import numpy as np
 
 from fabric.gpu.nics import nearest_nics
-from fabric.jobs.collectives import Collective, Estimate, Floats, _part_sums, _Traffic, estimate_collectives
+from fabric.jobs.collectives import Collective, Estimate, Floats, JobTraffic, estimate_collectives, part_sums
 from fabric.jobs.fabric_levels import Level
 from fabric.jobs.gpu_job import Integers, placed
 from fabric.jobs.slurm.occupancy import Share
@@ -70,7 +70,7 @@ def _nic_of_gpu(node: NodeTopology) -> tuple[int, ...]:
     return tuple(np.unique(np.array(nearest), return_inverse=True)[1].tolist())
 
 
-class _Loads(_Traffic):
+class _Loads(JobTraffic):
     """Links that are loaded alike have one number: a NIC, or all that leave one leaf, pod or group of one plane.
 
     Rings and all-to-all bring in as much as they send out, so one direction stands for both.
@@ -89,7 +89,7 @@ class _Loads(_Traffic):
         if all_to_all:
             sent = self.gpus * (self.total - self.in_domain) * per_pair
         else:
-            sent = self.nic_gbyte_s / _part_sums(self.domains, self.nic_gbyte_s)
+            sent = self.nic_gbyte_s / part_sums(self.domains, self.nic_gbyte_s)
         for place, gpus in enumerate(self.job.gpu_sets):
             if len(gpus) < self.node.gpu_count:
                 has_set = self.job.set_of == place
@@ -97,13 +97,13 @@ class _Loads(_Traffic):
                     0, nodes[has_set], {nic_of[gpu] for gpu in gpus}, (sent / self.nic_gbyte_s)[has_set]
                 )
         for tier, level in enumerate(self.levels, start=1):
-            parts, rails = nodes // level.nodes_each, ceil(self._rail_share * level.rails)
+            parts, rails = nodes // level.nodes_each, ceil(self.rail_share * level.rails)
             used, places = np.unique(parts, return_inverse=True)
             if all_to_all:
-                in_both = _part_sums(parts * (self.domains.max() + 1) + self.domains, self.gpus)
-                leaving = sent - self.gpus * (_part_sums(parts, self.gpus) - in_both) / rails * per_pair
+                in_both = part_sums(parts * (self.domains.max() + 1) + self.domains, self.gpus)
+                leaving = sent - self.gpus * (part_sums(parts, self.gpus) - in_both) / rails * per_pair
             else:
-                leaving = sent * (parts != parts[self._successors()])
+                leaving = sent * (parts != parts[self.successors()])
             lanes, planes_each = self._lanes(level)
             links = level.usable_links(len(used) * rails - 1 if all_to_all else 1) * len(lanes) * planes_each
             gbyte_s = links * self.sizing.link_gbyte_s * self.efficiency
