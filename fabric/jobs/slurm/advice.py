@@ -37,14 +37,8 @@ def advise_on(scheduler: Scheduler, placement: Placement) -> list[Advice]:
         return []
     shape = _better_shape(scheduler, placement, demand) or _worth_waiting(scheduler, placement)
     best = shape.placement if shape and shape.placement.nodes else placement
-    further: Iterable[Advice] = filter(
-        None, [_needless_exclusive(scheduler, best, demand), _more_cpus(scheduler, best)]
-    )
-    if best is not placement:
-        further = (
-            replace(piece, text=f"With that request, {piece.text[0].lower()}{piece.text[1:]}") for piece in further
-        )
-    return [*filter(None, [shape]), *further]
+    cpus = _more_cpus(scheduler, best, "The job" if best is placement else "That request")
+    return list(filter(None, [shape, _needless_exclusive(scheduler, best, demand), cpus]))
 
 
 def _spread(placement: Placement) -> str:
@@ -115,7 +109,7 @@ def _needless_exclusive(scheduler: Scheduler, placement: Placement, demand: Dema
     )
 
 
-def _more_cpus(scheduler: Scheduler, placement: Placement) -> Advice | None:
+def _more_cpus(scheduler: Scheduler, placement: Placement, subject: str) -> Advice | None:
     request = placement.request
     if placement.cpu_count >= placement.gpu_count or request.cpus_per_task or request.cpus_per_gpu:
         return None
@@ -125,7 +119,7 @@ def _more_cpus(scheduler: Scheduler, placement: Placement) -> Advice | None:
     if not fair or not fed.nodes or len(fed.leaves) > len(placement.leaves):
         return None
     return Advice(
-        f"The job gets {count(placement.cpu_count, 'CPU')} for {count(placement.gpu_count, 'GPU')}. "
+        f"{subject} gets {count(placement.cpu_count, 'CPU')} for {count(placement.gpu_count, 'GPU')}. "
         f"--cpus-per-gpu={fair} gives each GPU its share of the node.",
         fed,
     )

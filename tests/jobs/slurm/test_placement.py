@@ -120,7 +120,7 @@ def test_other_advice(options, before, start):
 def test_advice_that_builds_on_other_advice_says_so():
     placement, (_, cpus) = advice_for("-N2 --gres=gpu:4")
     assert placement.cpu_count == 2
-    assert cpus.text.startswith("With that request, the job gets 1 CPU for 8 GPUs.")
+    assert cpus.text.startswith("That request gets 1 CPU for 8 GPUs.")
 
 
 def test_advice_keeps_the_nodes_that_were_named():
