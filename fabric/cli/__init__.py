@@ -5,7 +5,7 @@ import sys
 from collections.abc import Sequence
 from importlib.metadata import version
 
-from fabric.cli import collectives, evaluate, export, find, node, place, routes, serve, traffic
+from fabric.cli import audit, collectives, evaluate, export, find, node, place, routes, serve, traffic
 from fabric.cli.arguments import Parser
 from fabric.model.errors import FabricError
 
@@ -18,6 +18,7 @@ _COMMANDS = (
     place.add_command,
     collectives.add_command,
     traffic.add_command,
+    audit.add_command,
 )
 
 

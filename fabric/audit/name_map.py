@@ -1,0 +1,74 @@
+"""The name map: what the design calls a device of the built cluster."""
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from fabric.model.errors import FileError, quote
+from fabric.model.field_names import normalise
+from fabric.storage.table import read_table, unguard, write_table
+from fabric.storage.text import decode
+
+COLUMNS = ("built", "design")
+LAYOUT = "A name map has two columns, built and design: a name or GUID of the cluster, then the design's name for it."
+
+_MOST_ROWS = 1_000_000
+# A line of the node-name map that ibnetdiscover itself takes.
+_GUID_LINE = re.compile(r'\s*(0x[0-9a-fA-F]+)\s+"([^"]*)"\s*(?:#.*)?')
+_PORT = re.compile(r"(.+?)(?:\s*:\s*([0-9]{1,4})|\s+HCA-([0-9]{1,3})|\s+mlx\d_([0-9]{1,3}))?", re.DOTALL)
+
+
+class Alias(NamedTuple):
+    """`port` is set where the built device is one adapter of a node."""
+
+    device: str
+    port: int | None
+    line: int
+
+    @property
+    def label(self) -> str:
+        return f"{self.device}:{self.port}" if self.port else self.device
+
+
+def map_key(name: str) -> str:
+    """A GUID may lack its leading zeros."""
+    return f"0x{name[2:].lower():0>16}" if re.fullmatch("0[xX][0-9a-fA-F]+", name) else name.casefold()
+
+
+def read_name_map(data: bytes) -> dict[str, Alias]:
+    """By `map_key`. Rows whose design name is left empty are passed over."""
+    aliases: dict[str, Alias] = {}
+    for line, built, design in _rows(decode(data, needs="the columns built and design")):
+        if parts := _PORT.fullmatch(design):
+            port = int(parts[4]) + 1 if parts[4] else int(parts[2] or parts[3] or 0) or None
+            alias = Alias(parts[1], port, line)
+            if not built:
+                raise FileError(f"Line {line:,}: {quote(design)} has no built name beside it. {LAYOUT}")
+            if (earlier := aliases.setdefault(map_key(built), alias))[:2] != alias[:2]:
+                raise FileError(f"Line {line:,}: {quote(built)} has another name on line {earlier.line:,}. Keep one.")
+    return aliases
+
+
+def _column(heading: str) -> str:
+    return normalise(heading).removesuffix("_name")
+
+
+def _rows(text: str) -> Iterator[tuple[int, str, str]]:
+    lines = [(n, line) for n, line in enumerate(text.splitlines(), start=1) if line.strip()[:1] not in ("", "#")]
+    if lines and _GUID_LINE.fullmatch(lines[0][1]):
+        for number, line in lines:
+            if not (cells := _GUID_LINE.fullmatch(line)):
+                raise FileError(f"Line {number:,}: {quote(line)} is not a GUID and a name in quotation marks. Mend it.")
+            yield number, cells[1], cells[2].strip()
+        return
+    table = read_table(text, lambda heading: _column(heading) in COLUMNS, _MOST_ROWS)
+    headings = [_column(heading) for heading in table.header.cells] if table else []
+    if not table or any(headings.count(column) != 1 for column in COLUMNS):
+        raise FileError(f"The header built,design was not found. {LAYOUT}")
+    built, design = map(headings.index, COLUMNS)
+    for row in table.rows:
+        yield row.line, unguard(row.cells[built]), unguard(row.cells[design])
+
+
+def write_name_map(names: Mapping[str, str]) -> str:
+    return write_table(COLUMNS, names.items())

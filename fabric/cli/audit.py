@@ -1,0 +1,120 @@
+"""`audit`: hold a built cluster against its design. Exits 1 on differences."""
+
+import argparse
+import json
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from fabric.audit.faults import Audit, audit
+from fabric.audit.name_map import read_name_map, write_name_map
+from fabric.cli.arguments import AddParser, add_design_arguments, emit, load_workspace
+from fabric.cli.naming import add_naming_arguments, naming_from
+from fabric.importers.fabrics import MAX_FABRIC_MBYTE, read_fabric
+from fabric.model.errors import FabricError, FileError
+from fabric.model.numbers import plain_number
+from fabric.storage.text import read_path, read_stream, write_path
+from fabric.study import Study
+from fabric.topologies.naming import renamed
+
+if TYPE_CHECKING:
+    from fabric.audit.cost import BandwidthCost
+
+_MOST_LISTED = 100
+
+_Content = TypeVar("_Content")
+
+
+def add_command(add_parser: AddParser) -> None:
+    parser = add_parser(
+        "audit",
+        help="hold a built cluster against its design",
+        usage="%(prog)s [DESIGNS] DUMP [--json] [options]",
+        description="List the missing, unexpected, miswired and slow links. Exits 1 if anything differs.",
+    )
+    parser.add_argument("--json", action="store_true", help="print a JSON object instead of a table")
+    parser.add_argument("--name-map", metavar="PATH", help="a CSV with the columns built and design")
+    parser.add_argument(
+        "--write-name-map", metavar="PATH", help="write the unmatched devices with their likely names, to check and use"
+    )
+    add_naming_arguments(parser)
+    add_design_arguments(parser)
+    parser.add_argument("dump", metavar="DUMP", help="ibnetdiscover's output or a links CSV; - for standard input")
+    # argparse takes a path that a flag follows for DUMP, so the real DUMP needs a place after the flag.
+    parser.add_argument("last_path", help=argparse.SUPPRESS).required = False
+    parser.set_defaults(run=run)
+
+
+def run(options: argparse.Namespace) -> None:
+    if options.last_path is not None:
+        if options.designs is not None:
+            raise FabricError("audit takes two paths, DESIGNS and DUMP. Audit one dump at a time.")
+        options.designs, options.dump = options.dump, options.last_path
+    if [options.designs, options.dump, options.name_map].count("-") > 1:
+        raise FabricError("Only one file can come from standard input. Give the others by path.")
+    study = Study(load_workspace(options).designs[0])
+    wiring = renamed(study.wiring, study.sizing, naming_from(options))
+    aliases = _read(options.name_map, read_name_map) if options.name_map else {}
+    built = _read(options.dump, read_fabric)
+    result = audit(wiring, study.sizing, built, aliases)
+    # This loads SciPy, which no other command should wait for.
+    from fabric.audit.cost import METHOD, bandwidth_cost
+
+    cost = bandwidth_cost(study.sizing, len(result.planes), built.wiring)
+    if options.write_name_map:
+        known = {built: alias.label for built, alias in aliases.items()}
+        write_path(Path(options.write_name_map), write_name_map(known | result.strangers).encode())
+    text = json.dumps(_as_dict(result, cost), indent=2) if options.json else _as_text(result, cost, METHOD)
+    emit(f"{text}\n".encode(), options)
+    if result.differs:
+        sys.exit(1)
+
+
+def _read(path: str, read: Callable[[bytes], _Content]) -> _Content:
+    data = read_stream(sys.stdin.buffer, MAX_FABRIC_MBYTE) if path == "-" else read_path(Path(path), MAX_FABRIC_MBYTE)
+    try:
+        return read(data)
+    except FabricError as error:
+        raise FileError(f"{'standard input' if path == '-' else path}: {error}") from None
+
+
+def _as_dict(result: Audit, cost: "BandwidthCost") -> dict[str, Any]:
+    return {
+        **{kind: [fault.as_dict() for fault in faults] for kind, faults in result.faults.items()},
+        "speed_differences": [
+            {key: plain_number(float(value)) for key, value in difference._asdict().items()}
+            for difference in result.speed_differences
+        ],
+        "unmatched_built": [{"name": name, "likely": likely or None} for name, likely in result.strangers.items()],
+        "unmatched_design": result.absent,
+        "link_count": result.link_count,
+        "planes": result.planes,
+        "designed": cost.designed._asdict(),
+        "built": cost.built._asdict(),
+        "notes": [str(finding) for finding in result.findings],
+    }
+
+
+def _as_text(result: Audit, cost: "BandwidthCost", method: str) -> str:
+    rows = [("", "As designed", "As built", "Change"), *cost.rows("GB/s")]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    lists = {f"{kind.capitalize()} links": [fault.fix for fault in faults] for kind, faults in result.faults.items()}
+    lists["Built, but not matched in the design"] = [
+        name + f" (likely {likely})" * bool(likely) for name, likely in result.strangers.items()
+    ]
+    lists["Designed, but not matched in the file"] = result.absent
+    blocks = [
+        [f"{result.headline}.", *map(str, result.speed_differences)],
+        [f"{finding.level.capitalize()}: {finding}" for finding in result.findings],
+        [*("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows), method],
+        *(_listed(title, items) for title, items in lists.items() if items),
+    ]
+    # Names come from the user's files, and must not steer the terminal.
+    lines = [line for block in blocks if block for line in (*block, "")][:-1]
+    return "\n".join("".join(c if c.isprintable() else " " for c in line) for line in lines)
+
+
+def _listed(title: str, items: list[str]) -> list[str]:
+    rest = [f"… and {len(items) - _MOST_LISTED:,} more; --json lists all."] * (len(items) > _MOST_LISTED)
+    return [f"{title} ({len(items):,})", *(f"  {item}" for item in items[:_MOST_LISTED] + rest)]
