@@ -1,15 +1,25 @@
 """`export`: write designs in one of the registered formats."""
 
 import argparse
+import sys
+from pathlib import Path
 
 from fabric.cli.arguments import AddParser, add_design_arguments, emit, load_workspace
+from fabric.cli.naming import add_naming_arguments, naming_from
+from fabric.design import INPUT_NAMES, Design
 from fabric.exporters import EXPORTERS
+from fabric.exporters.order import SLURM_TOPOLOGIES, Choices, Order
+from fabric.model.errors import FabricError, FileError, quote
+from fabric.storage.text import write_path
+
+_OWN_FLAGS = {"plane": "ibsim", "slurm_topology": "slurm", "previous": "changes", "previous_name": "changes"}
+_SIGNATURE_CHARACTERS = 27
 
 
 def add_command(add_parser: AddParser) -> None:
     parser = add_parser(
         "export",
-        help="write a design CSV, a links CSV or another format",
+        help="write a report, a workbook, cable lists or configuration files",
         description="Write designs to a file.",
     )
     formats = "; ".join(
@@ -17,12 +27,70 @@ def add_command(add_parser: AddParser) -> None:
         for name, exporter in EXPORTERS.items()
     )
     parser.add_argument("--format", required=True, choices=EXPORTERS, help=formats)
+    parser.add_argument("--plane", type=int, metavar="N", help="ibsim: the plane to write (1)")
+    parser.add_argument(
+        "--slurm-topology", choices=SLURM_TOPOLOGIES, help="slurm: auto is block for NVLink racks, else tree"
+    )
+    parser.add_argument("--previous", metavar="DESIGNS", help="changes: the file with the earlier revision")
+    parser.add_argument("--previous-name", metavar="NAME", help="changes: its name there, or else in DESIGNS")
+    add_naming_arguments(parser)
     add_design_arguments(parser)
     parser.set_defaults(run=run)
 
 
 def run(options: argparse.Namespace) -> None:
-    exporter, workspace = EXPORTERS[options.format], load_workspace(options)
-    # A pipe gets no byte-order mark: its reader is a script, not Excel.
-    to_pipe = options.output in (None, "-")
-    emit(exporter.write(workspace).encode() if to_pipe else exporter.file_bytes(workspace), options)
+    exporter, to_pipe = EXPORTERS[options.format], options.output in (None, "-")
+    for flag, format_name in _OWN_FLAGS.items():
+        if getattr(options, flag) is not None and format_name != options.format:
+            raise FabricError(f"--{flag.replace('_', '-')} is for --format {format_name}. Leave it out.")
+    if options.output is None and not exporter.is_text:
+        raise FabricError(f"{options.format} is not one text, so it needs a place. Give -o PATH.")
+    choices = Choices(
+        naming_from(options),
+        previous=_previous(options) if options.format == "changes" else None,
+        plane=1 if options.plane is None else options.plane,
+        slurm_topology=options.slurm_topology or SLURM_TOPOLOGIES[0],
+    )
+    order = Order(load_workspace(options), choices)
+    content = exporter.make(order)
+    if isinstance(content, dict) and not to_pipe and not options.output.lower().endswith(".zip"):
+        _write_folder(Path(options.output), content)
+    else:
+        # A pipe gets no byte-order mark: its reader is a script, not Excel.
+        emit(content.encode() if to_pipe and isinstance(content, str) else exporter.encoded(content), options)
+    for note in exporter.notes(order):
+        print(f"Note: {note}", file=sys.stderr)
+
+
+def _previous(options: argparse.Namespace) -> Design:
+    """Design flags change only the new revision."""
+    path = options.previous or (options.previous_name and options.designs)
+    if not path:
+        raise FabricError(
+            "changes needs the earlier revision. Give --previous with its file, or --previous-name with DESIGNS."
+        )
+    if path == options.designs == "-":
+        raise FabricError("Standard input can be read only once. Put the designs in a file.")
+    earlier = vars(options) | dict.fromkeys(INPUT_NAMES) | {"designs": path, "name": options.previous_name}
+    return load_workspace(argparse.Namespace(**earlier)).designs[0]
+
+
+def _write_folder(folder: Path, files: dict[str, str]) -> None:
+    """An earlier export is replaced, but never a site's own slurm.conf. All files of a format start alike."""
+    name, text = next(iter(files.items()))
+    start = text[:_SIGNATURE_CHARACTERS].encode()
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        for path in sorted(filter(Path.is_file, folder.glob(f"*{Path(name).suffix}"))):
+            with path.open("rb") as stream:
+                is_ours = stream.read(len(start)) == start
+            if path.name in files and not is_ours:
+                raise FileError(f"{quote(path, 300)} is not from an export, and would be lost. Choose another folder.")
+            if is_ours and path.name not in files:
+                raise FileError(
+                    f"{quote(path, 300)} is from an earlier export and no part of this one. Choose an empty folder."
+                )
+    except OSError as error:
+        raise FileError(f"Cannot write to {quote(folder, 300)}: {error.strerror}. Choose another folder.") from None
+    for name, text in files.items():
+        write_path(folder / name, text.encode())

@@ -1,56 +1,158 @@
-"""The formats of `export`. Each turns a workspace into a file's bytes."""
+"""The formats of `export`. Each turns an order into text, bytes, or a folder of texts by name."""
 
+import io
+import zipfile
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 from fabric.exporters.bom_csv import write_bom_csv
-from fabric.exporters.caminos import write_caminos
+from fabric.exporters.caminos import caminos_refusal, write_caminos
+from fabric.exporters.changes_csv import changes_refusal, write_changes_csv
+from fabric.exporters.graphml import write_graphml
+from fabric.exporters.ibsim import ibsim_notes, ibsim_refusal, write_ibsim
 from fabric.exporters.links_csv import write_links_csv
+from fabric.exporters.order import Choices, Order
+from fabric.exporters.pull_lists import pull_lists_refusal, write_pull_lists
+from fabric.exporters.slurm import slurm_notes, slurm_refusal, write_slurm
 from fabric.storage.design_csv import write_design_csv
 from fabric.storage.price_csv import write_price_csv
 from fabric.storage.workspace_json import write_workspace_json
-from fabric.study import Study
+from fabric.topologies import wiring_refusal
 from fabric.workspace import Workspace
+
+Content = str | bytes | dict[str, str]
+
+_CSV, _TEXT, _ZIP = "text/csv", "text/plain", "application/zip"
+_XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 
 
 @dataclass(frozen=True)
 class Exporter:
-    """`one_design` formats cover the first design only."""
+    """`one_design` formats cover one design only. Those that list links take time on a large fabric.
+
+    Without making the file, `refusal` says why there is none, and `notes` what its user should know.
+    """
 
     summary: str
     file_suffix: str
     mime: str
-    write: Callable[[Workspace], str]
+    make: Callable[[Order], Content]
     one_design: bool = False
+    lists_links: bool = False
+    refusal: Callable[[Order], str] = lambda _: ""
+    notes: Callable[[Order], list[str]] = lambda _: []
 
-    def file_bytes(self, workspace: Workspace) -> bytes:
-        """Excel reads a CSV as UTF-8 only after a byte-order mark; plain ASCII needs none."""
-        text = self.write(workspace)
-        return text.encode("utf-8-sig" if self.mime == "text/csv" and not text.isascii() else "utf-8")
+    @property
+    def is_text(self) -> bool:
+        return not self.file_suffix.endswith((".zip", ".xlsx"))
+
+    def write(self, workspace: Workspace, choices: Choices | None = None) -> Content:
+        return self.make(Order(workspace, choices or Choices()))
+
+    def file_bytes(self, workspace: Workspace, choices: Choices | None = None) -> bytes:
+        return self.encoded(self.write(workspace, choices))
+
+    def encoded(self, content: Content) -> bytes:
+        """A folder becomes a zip. Excel reads a CSV as UTF-8 only after a byte-order mark; plain ASCII needs none."""
+        if isinstance(content, str):
+            return content.encode("utf-8-sig" if self.mime == _CSV and not content.isascii() else "utf-8")
+        return content if isinstance(content, bytes) else _zipped(content)
 
 
-def _links(workspace: Workspace) -> str:
-    study = workspace.study(workspace.designs[0])
-    return write_links_csv(study.wiring, study.bill)
+def _zipped(files: dict[str, str]) -> bytes:
+    out = io.BytesIO()
+    with zipfile.ZipFile(out, "w") as archive:
+        for name, text in files.items():
+            entry = zipfile.ZipInfo(name)
+            # Readable by all once unpacked, as Slurm's own user needs.
+            entry.external_attr = 0o100644 << 16
+            archive.writestr(entry, text, zipfile.ZIP_DEFLATED)
+    return out.getvalue()
 
 
-def _bom(workspace: Workspace) -> str:
-    return write_bom_csv(workspace.study(workspace.designs[0]).bill)
+def _designs(order: Order) -> str:
+    return write_design_csv(order.workspace)
 
 
-def _prices(workspace: Workspace) -> str:
-    return write_price_csv(workspace.prices, workspace.parts())
+def _workspace(order: Order) -> str:
+    return write_workspace_json(order.workspace)
 
 
-def _caminos(workspace: Workspace) -> str:
-    return write_caminos(Study(workspace.designs[0]).sizing)
+def _prices(order: Order) -> str:
+    return write_price_csv(order.workspace.prices, order.workspace.parts())
 
+
+def _report(order: Order) -> str:
+    # This loads Plotly, by way of the drawings; no other format should wait for it.
+    from fabric.exporters.report import write_report
+
+    return write_report(order)
+
+
+def _workbook(order: Order) -> bytes:
+    from fabric.exporters.workbook import write_workbook
+
+    return write_workbook(order)
+
+
+def _too_large(order: Order) -> str:
+    return wiring_refusal(order.study.sizing)
+
+
+_of_wiring = partial(Exporter, one_design=True, lists_links=True, refusal=_too_large)
 
 EXPORTERS = {
-    "designs": Exporter("inputs and figures, one design a row", ".csv", "text/csv", write_design_csv),
-    "links": Exporter("every link, port to port", "-links.csv", "text/csv", _links, one_design=True),
-    "bom": Exporter("the bill of materials", "-bom.csv", "text/csv", _bom, one_design=True),
-    "prices": Exporter("the prices in use, to edit and load again", "-prices.csv", "text/csv", _prices),
-    "workspace": Exporter("designs and settings", ".json", "application/json", write_workspace_json),
-    "caminos": Exporter("the topology block for that simulator", ".cfg", "text/plain", _caminos, one_design=True),
+    "html": Exporter("one report that opens offline, prints, and loads back", "-report.html", "text/html", _report),
+    "xlsx": Exporter("designs, comparison, bills and one design's cables", ".xlsx", _XLSX, _workbook, lists_links=True),
+    "designs": Exporter("inputs and figures, one design a row", ".csv", _CSV, _designs),
+    "workspace": Exporter("designs and settings", ".json", "application/json", _workspace),
+    "bom": Exporter(
+        "the bill of materials",
+        "-bom.csv",
+        _CSV,
+        lambda order: write_bom_csv(order.study.bill),
+        one_design=True,
+        refusal=lambda order: order.study.bill.refusal,
+    ),
+    "prices": Exporter("the prices in use, to edit and load again", "-prices.csv", _CSV, _prices),
+    "links": _of_wiring(
+        "every link, port to port", "-links.csv", _CSV, lambda order: write_links_csv(order.wiring, order.study.bill)
+    ),
+    "pull-lists": _of_wiring(
+        "a list of cables for each rack", "-pull-lists.zip", _ZIP, write_pull_lists, refusal=pull_lists_refusal
+    ),
+    "changes": _of_wiring(
+        "the cables added, moved and removed since an earlier revision",
+        "-changes.csv",
+        _CSV,
+        write_changes_csv,
+        refusal=changes_refusal,
+    ),
+    "slurm": Exporter(
+        "Slurm's topology.conf, gres.conf and node lines",
+        "-slurm.zip",
+        _ZIP,
+        write_slurm,
+        one_design=True,
+        notes=slurm_notes,
+        refusal=slurm_refusal,
+    ),
+    "ibsim": _of_wiring(
+        "a net file for ibsim and OpenSM", ".net", _TEXT, write_ibsim, notes=ibsim_notes, refusal=ibsim_refusal
+    ),
+    "graphml": _of_wiring(
+        "the wiring for networkx and Gephi",
+        ".graphml",
+        "application/xml",
+        lambda order: write_graphml(order.wiring, order.study.design.name),
+    ),
+    "caminos": Exporter(
+        "the topology block for that simulator",
+        ".cfg",
+        _TEXT,
+        lambda order: write_caminos(order.study.sizing),
+        one_design=True,
+        refusal=lambda order: caminos_refusal(order.study.sizing),
+    ),
 }

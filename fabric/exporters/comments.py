@@ -1,0 +1,15 @@
+"""Comments in configuration files."""
+
+import textwrap
+
+from fabric.model.errors import quote
+
+
+def comment(*paragraphs: str) -> str:
+    """Lines that start with #. No user's text can end one, or join the next line to it with a backslash."""
+    plain = ("".join(c if c.isprintable() else " " for c in text).replace("\\", "/") for text in paragraphs)
+    return "".join(f"# {line}\n" for text in plain for line in textwrap.wrap(text, 100))
+
+
+def title(design_name: str) -> str:
+    return comment(f"Written by Fabric Planner for the design {quote(design_name, 200)}.")

@@ -1,0 +1,127 @@
+"""The report: one HTML file that asks nothing of any server and runs no script."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from fabric import comparison, topologies
+from fabric.charts.fat_tree_drawing import fat_tree_drawing
+from fabric.charts.groups_drawing import group_drawing, ring_drawing
+from fabric.charts.node_drawing import node_drawing
+from fabric.charts.node_tables import node_figures
+from fabric.charts.style import BLUE, GREY
+from fabric.charts.tables import named_sentences, side_by_side
+from fabric.comparison import Line
+from fabric.cost_lines import cost_lines, cost_mark
+from fabric.exporters.assumptions import shared_assumptions
+from fabric.exporters.order import Order
+from fabric.model.errors import FabricError
+from fabric.model.limits import MAX_PINNED
+from fabric.model.node_assumptions import assumptions
+from fabric.model.sizing import Sizing
+from fabric.model.units import Unit, count, money, number, power
+from fabric.storage.report import embedded_workspace
+from fabric.study import Study
+from fabric.topologies.fat_tree.tree import FatTree
+from fabric.topologies.groups.grouped import Grouped
+
+# As many columns as a portrait page has room for.
+_DESIGNS_A_TABLE = 4
+
+
+def write_report(order: Order) -> str:
+    workspace, unit = order.workspace, order.workspace.unit
+    if len(workspace.designs) > MAX_PINNED:
+        raise FabricError(f"A report holds at most {MAX_PINNED} designs. Split the file, or export a workbook.")
+    studies = [workspace.study(design) for design in workspace.designs]
+    baseline = studies[workspace.baseline]
+    templates = Environment(
+        loader=FileSystemLoader(Path(__file__).parent),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    return templates.get_template("report.html.j2").render(
+        title=f"{count(len(studies), 'fabric design')} side by side" if studies[1:] else baseline.design.name,
+        workspace=embedded_workspace(workspace),
+        sentences=named_sentences([(s.design.name, comparison.sentence(s, baseline, unit)) for s in studies]),
+        tables=_tables(studies, baseline, unit),
+        charts=_charts(studies, baseline, unit),
+        designs=[_design(study, unit) for study in studies],
+        assumptions=shared_assumptions(workspace),
+        money=lambda amount: money(amount, workspace.prices.currency, exact=True),
+        number=number,
+        power=power,
+    )
+
+
+def _tables(studies: Sequence[Study], baseline: Study, unit: Unit) -> list[str]:
+    has_rivals = len(studies) > 1
+    headings = [study.design.name + " (baseline)" * (study is baseline and has_rivals) for study in studies]
+    parts = {
+        "": comparison.figure_lines(studies, baseline, unit),
+        "Cost and power": cost_lines(studies, baseline),
+        "Inputs" + ", marked where they differ from the baseline" * has_rivals: comparison.input_lines(
+            studies, baseline
+        ),
+    }
+    spans = [slice(start, start + _DESIGNS_A_TABLE) for start in range(0, len(studies), _DESIGNS_A_TABLE)]
+    return [
+        side_by_side(
+            headings[span],
+            {title: [Line(line.label, line.cells[span]) for line in lines] for title, lines in parts.items()},
+        )
+        for span in spans
+    ]
+
+
+def _charts(studies: Sequence[Study], baseline: Study, unit: Unit) -> dict[str, list[dict[str, Any]]]:
+    """The Compare page's bars, by title. Plotly would add megabytes of script to the file."""
+    series = {
+        figure.label: [(figure.value(study), figure.text(study, unit)) for study in studies]
+        for figure in comparison.FIGURES
+        if figure.charted
+    }
+    bills = [study.bill for study in studies]
+    series["Fabric cost"] = [(bill.cost, cost_mark(bill) + money(bill.cost, bill.prices.currency)) for bill in bills]
+    series["Fabric power"] = [(bill.power_kw, cost_mark(bill) + power(bill.power_kw)) for bill in bills]
+    return {
+        title: [
+            {
+                "name": study.design.name,
+                "percent": round(100 * (value or 0) / (max(other or 0 for other, _ in bars) or 1), 2),
+                "text": text,
+                "colour": GREY if study is baseline else BLUE,
+            }
+            for study, (value, text) in zip(studies, bars, strict=True)
+        ]
+        for title, bars in series.items()
+    }
+
+
+def _drawings(sizing: Sizing, unit: Unit) -> list[tuple[str, str]]:
+    if isinstance(sizing, Grouped):
+        return [ring_drawing(sizing, unit), group_drawing(sizing)]
+    return [fat_tree_drawing(sizing, unit)] if isinstance(sizing, FatTree) else []
+
+
+def _design(study: Study, unit: Unit) -> dict[str, Any]:
+    node, findings = study.sizing.node, study.findings + study.bill.gaps + study.bill.notes
+    return {
+        "name": study.design.name,
+        "headline": comparison.headline(study.sizing, unit),
+        "notes": study.design.notes,
+        "drawings": _drawings(study.sizing, unit),
+        "node": node and {"name": node.name, "svg": node_drawing(node, unit), "figures": node_figures(node, unit)},
+        "bill": study.bill,
+        "cost_mark": cost_mark(study.bill),
+        "warnings": [str(finding) for finding in findings if finding.level == "warning"],
+        "assumptions": [
+            *(str(finding) for finding in findings if finding.level == "note"),
+            *(f"Assumed of the node. {assumed}." for assumed in (assumptions(node) if node else ())),
+        ],
+        "steps": topologies.explain(study.sizing, unit),
+    }

@@ -1,0 +1,46 @@
+"""The report, in a browser with no network, and loaded back."""
+
+import pytest
+
+from fabric import Design, FileError
+from fabric.exporters import EXPORTERS
+from fabric.storage import read_file
+from fabric.workspace import Workspace
+from tests.support.real_tools import HOSTILE_NAME
+
+DESIGNS = (
+    Design(name=HOSTILE_NAME, notes={"<i>": "<!-- <script>"}),
+    Design(name="Forced", spines=8),
+    Design(name="Rails", radix=64, node="dgx-h100", rails=8, nodes=127),
+    Design(name="Megafly", family="megafly"),
+    Design(name="W" * 200, family="dragonfly"),
+)
+MEETING = Workspace(Design(leaves=3), DESIGNS, baseline=2, threshold=0.6, unit="Gbit/s")
+
+
+def test_it_restores_the_meeting():
+    restored = read_file(EXPORTERS["html"].file_bytes(MEETING))
+    assert restored == read_file(EXPORTERS["workspace"].file_bytes(MEETING))
+    assert (restored.current, restored.pinned, restored.baseline) == (MEETING.current, DESIGNS, 2)
+
+
+def test_another_page_is_refused():
+    with pytest.raises(FileError, match="holds no workspace"):
+        read_file(b"<!DOCTYPE html><table><tr><td>radix</td></tr></table>")
+
+
+def test_it_opens_offline_keeps_names_as_text_and_fits_a_page(browser, tmp_path):
+    (path := tmp_path / "report.html").write_bytes(EXPORTERS["html"].file_bytes(MEETING))
+    # The width of A4 between its margins.
+    with browser.new_context(offline=True, viewport={"width": 688, "height": 1000}) as context:
+        page, requests = context.new_page(), []
+        page.on("request", lambda request: requests.append(request.url))
+        page.emulate_media(media="print")
+        page.goto(path.as_uri())
+        assert requests == [path.as_uri()]
+        assert page.locator(".design h2").all_text_contents() == [design.name for design in DESIGNS]
+        assert (page.locator("img, i").count(), page.locator("script").count()) == (0, 1)
+        assert [section.locator("svg").count() for section in page.locator(".design").all()] == [1, 1, 2, 2, 2]
+        assert "28,800 Gbit/s" in page.locator(".charts").inner_text()
+        assert "ftree" in page.locator(".design").nth(1).locator(".warning").first.inner_text()
+        assert page.evaluate("document.documentElement.scrollWidth") <= 688

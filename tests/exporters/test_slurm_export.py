@@ -1,0 +1,85 @@
+"""The Slurm files, in a real slurmctld and in our own `place`."""
+
+import json
+import re
+import zipfile
+
+import pytest
+from ClusterShell.NodeSet import NodeSet
+
+from tests.support.real_tools import HOSTILE_NAME, slurmctld
+
+# Flags, then the nodes and Slurm's leaves and levels that they must give.
+DESIGNS = {
+    "two-tier": ("--radix 8 --leaves 4", 16, 4, 2),
+    "three-tier": ("--radix 8 --leaves 12 --node mi300x --ports-per-node 1 --node-names r{n0}-gpu", 48, 12, 3),
+    "rails": ("--radix 16 --node dgx-h100 --rails 8 --nodes 15 --node-names gpu{n:1} --switch-names ib{n}", 15, 2, 2),
+    "megafly": ("--family megafly --radix 6 --groups 4 --planes 2", 36, 12, 3),
+    "nvl72": ("--radix 64 --node gb200-nvl72 --rails 4 --nodes 36 --slurm-topology tree", 36, 2, 2),
+}
+
+
+def export(run, folder, flags):
+    result = run("export", "--format", "slurm", "-o", folder, "--name", HOSTILE_NAME, *flags.split())
+    assert result.code == 0, result.err
+    return result
+
+
+@pytest.mark.parametrize("design", DESIGNS)
+def test_slurmctld_loads_the_tree_without_a_warning(run, tmp_path, design):
+    flags, nodes, leaves, levels = DESIGNS[design]
+    export(run, tmp_path, flags)
+    loaded = slurmctld(tmp_path)
+    assert loaded.returncode == 0, loaded.stderr
+    switches = re.findall(r"Level=(\d) .*?Nodes=(\S+)", loaded.stdout)
+    assert sum(level == "0" for level, _ in switches) == leaves
+    assert [len(NodeSet(hosts)) for level, hosts in switches if int(level) == levels - 1] == [nodes]
+
+
+def test_slurmctld_notices_a_broken_export(run, tmp_path):
+    export(run, tmp_path, DESIGNS["two-tier"][0])
+    topology = tmp_path / "topology.conf"
+    topology.write_text(topology.read_text().replace("node-[01-04]", "node-[1-4]"))
+    assert slurmctld(tmp_path).returncode == 1
+
+
+@pytest.mark.parametrize("flags", ["--radix 8 --leaves 12", "--radix 16 --node dgx-h100 --rails 8 --nodes 15"])
+def test_place_answers_the_same_on_the_export_as_on_the_design(run, tmp_path, flags):
+    export(run, tmp_path / "site", flags)
+    jobs = tmp_path / "jobs"
+    jobs.write_text("-N 3 --gpus-per-node=8\n-N 6 --gpus-per-node=8\n-N 1 --gpus-per-node=9\n")
+    on_files, on_design = (
+        [(job["outcome"], job["nodes"], job["leaves"]) for job in json.loads(run("place", *cluster, "--json").out)]
+        for cluster in ((tmp_path / "site", jobs), (jobs, *flags.split()))
+    )
+    assert on_files == on_design
+    assert [outcome for outcome, _, _ in on_files] == ["placed", "placed", "rejected"]
+
+
+def test_nvlink_racks_get_blocks_which_place_refuses(run, tmp_path):
+    result = export(run, tmp_path, "--radix 64 --node gb200-nvl72 --rails 4 --nodes 36")
+    lines = [line for line in (tmp_path / "topology.conf").read_text().splitlines() if line[0] != "#"]
+    assert lines == ["BlockName=block-01 Nodes=node-[01-18]", "BlockName=block-02 Nodes=node-[19-36]", "BlockSizes=18"]
+    assert "refuses block files" in result.err
+    (tmp_path / "jobs").write_text("-N 1\n")
+    assert "not modelled" in run("place", tmp_path, tmp_path / "jobs").err
+
+
+def test_a_zip_holds_the_same_files_and_a_name_stays_in_comments(run, tmp_path):
+    export(run, tmp_path / "site", "")
+    export(run, tmp_path / "site.zip", "")
+    with zipfile.ZipFile(tmp_path / "site.zip") as archive:
+        files = {name: archive.read(name).decode() for name in archive.namelist()}
+    assert files == {path.name: path.read_text() for path in (tmp_path / "site").iterdir()}
+    for text in files.values():
+        assert {line[0] for line in text.splitlines() if "evil" in line or "include" in line} == {"#"}
+        assert "\\" not in text
+
+
+def test_a_sites_own_files_are_not_replaced(run, tmp_path):
+    export(run, tmp_path, "")
+    export(run, tmp_path, "--leaves 4")
+    (tmp_path / "slurm.conf").write_text("ClusterName=ours\n")
+    result = run("export", "--format", "slurm", "-o", tmp_path)
+    assert (result.code, (tmp_path / "slurm.conf").read_text()) == (2, "ClusterName=ours\n")
+    assert "leaf-05" not in (tmp_path / "topology.conf").read_text()
