@@ -41,6 +41,13 @@ FIND = Screen(
     view_keys=("size", "in", "type", "grow", "by", "least", "allow", "families", "budget", "kw", "point"),
 )
 TRAFFIC = Screen("Traffic", "traffic.py", "traffic", view_keys=("pattern", "routing", "subset", "seed", "fail", "tab"))
+EXPORT = Screen(
+    "Export",
+    "export.py",
+    "export",
+    view_keys=("design", "previous", "node_names", "switch_names", "subnet", "slurm_topology"),
+)
+AUDIT = Screen("Audit", "audit.py", "audit", view_keys=("design", "node_names", "switch_names"))
 SCREENS = (
     FAT_TREE,
     MEGAFLY,
@@ -51,6 +58,8 @@ SCREENS = (
     COST,
     FIND,
     COMPARE,
+    EXPORT,
+    AUDIT,
 )
 
 

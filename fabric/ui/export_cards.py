@@ -1,0 +1,69 @@
+"""The Export page's cards. A file is made when its button is pressed, and not before."""
+
+import re
+from dataclasses import replace
+from functools import partial
+
+import streamlit as st
+
+from fabric.exporters import EXPORTERS
+from fabric.exporters.order import Order
+from fabric.model.errors import FabricError
+from fabric.ui import text
+
+# Larger files take seconds, so they are made under a progress bar and then offered.
+_MOST_LINKS_AT_ONCE = 20_000
+_MADE = "export made"
+
+
+def _file_name(format_name: str, order: Order) -> str:
+    exporter, designs = EXPORTERS[format_name], order.workspace.designs
+    name = order.study.design.name if exporter.one_design else designs[0].name if len(designs) == 1 else "designs"
+    return (re.sub(r"[^A-Za-z0-9]+", "-", name).strip("-")[:60] or "design") + exporter.file_suffix
+
+
+def file_button(label: str, format_name: str, order: Order, *, primary: bool = False) -> None:
+    """With what the format holds, or why this design has no such file."""
+    exporter = EXPORTERS[format_name]
+    try:
+        refusal = exporter.refusal(order)
+        notes = [] if refusal else exporter.notes(order)
+    except FabricError as error:
+        refusal, notes = str(error), []
+    download = partial(
+        st.download_button,
+        label,
+        file_name=_file_name(format_name, order),
+        mime=exporter.mime,
+        key=f"export {format_name}",
+        icon=":material/download:",
+        on_click="ignore",
+        width="stretch",
+    )
+    with st.container(gap="xxsmall"):
+        if refusal or not exporter.lists_links or order.link_count <= _MOST_LINKS_AT_ONCE:
+            make = partial(exporter.file_bytes, order.workspace, order.choices)
+            download(make, disabled=bool(refusal), type="primary" if primary else "secondary")
+        elif (data := _made(label, format_name, order)) is not None:
+            download(data, type="primary")
+        st.caption(text.message(refusal or " ".join([f"{exporter.summary[0].upper()}{exporter.summary[1:]}.", *notes])))
+
+
+def _made(label: str, format_name: str, order: Order) -> bytes | None:
+    """Only the last large file is kept."""
+    key, slot = (format_name, order.workspace, order.choices), st.empty()
+    made: tuple[object, bytes] | None = st.session_state.get(_MADE)
+    if made and made[0] == key:
+        return made[1]
+    if not slot.button(f"Prepare: {label}", key=f"prepare {format_name}", width="stretch"):
+        return None
+    exporter, words = EXPORTERS[format_name], f"Writing {order.link_count:,} links"
+    slot.progress(0, words)
+    try:
+        data = exporter.encoded(exporter.make(replace(order, progress=lambda done: slot.progress(done, words))))
+    except FabricError as error:
+        slot.error(text.message(str(error)))
+        return None
+    slot.empty()
+    st.session_state[_MADE] = key, data
+    return data

@@ -1,0 +1,15 @@
+"""A built cluster against its design."""
+
+import streamlit as st
+
+from fabric.ui import audit_files
+from fabric.ui.audit_answer import show_audit
+from fabric.ui.design_choice import design_box
+from fabric.ui.naming import naming_boxes
+
+# The controls come first, so that they can be changed while a large fabric is compared.
+with st.sidebar:
+    design_box("Design")
+    audit_files.uploaders()
+    naming_boxes()
+show_audit()

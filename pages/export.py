@@ -1,0 +1,44 @@
+"""Every file that hands a design over, by who gets it."""
+
+import streamlit as st
+
+from fabric.comparison import headline
+from fabric.model.errors import FabricError, quote
+from fabric.model.units import count
+from fabric.topologies.groups.grouped import Grouped
+from fabric.ui import export_controls, state, text, toolbar
+from fabric.ui.export_cards import file_button
+
+workspace = state.workspace()
+export_controls.sidebar()
+try:
+    order = export_controls.chosen_order()
+    names = export_controls.names_sentence(order)
+except FabricError as error:
+    st.title("Nothing can be exported yet", anchor=False)
+    st.error(text.message(str(error)))
+else:
+    design = f"Of {quote(order.study.design.name)}"
+    everything = f"Of the {count(len(workspace.pinned), 'pinned design')}" if workspace.pinned else design
+    simulators = {"caminos": "CAMINOS block"} if isinstance(order.study.sizing, Grouped) else {}
+    cards = {
+        "Management": (
+            everything,
+            {"html": "Report", "xlsx": "Workbook", "designs": "Design CSV", "workspace": "Workspace JSON"},
+        ),
+        "Purchasing": (design, {"bom": "Bill CSV", "prices": "Price CSV"}),
+        "Installers": (design, {"pull-lists": "Pull lists", "changes": "Changes CSV", "links": "Links CSV"}),
+        "Administrators": (
+            design,
+            {"slurm": "Slurm files", "ibsim": "ibsim net file", "graphml": "GraphML", **simulators},
+        ),
+    }
+    st.title(f"Hand over {headline(order.study.sizing, workspace.unit)}", anchor=False)
+    st.markdown(text.message(f"{count(order.link_count, 'link')}. {names}"))
+    toolbar.show_notice()
+    for column, (readers, (subject, files)) in zip(st.columns(len(cards), border=True), cards.items(), strict=True):
+        with column:
+            st.subheader(readers, anchor=False)
+            st.markdown(text.message(subject))
+            for format_name, label in files.items():
+                file_button(label, format_name, order, primary=format_name == "html")

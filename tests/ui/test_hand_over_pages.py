@@ -1,0 +1,69 @@
+"""The Export and Audit pages, in a browser."""
+
+import io
+import zipfile
+from pathlib import Path
+
+from playwright.sync_api import expect
+
+import fabric
+from fabric.exporters import EXPORTERS
+from fabric.storage import read_file
+from tests.support.dumps import default_dump
+from tests.support.pages import open_app
+
+
+def download(visitor, label):
+    with visitor.page.expect_download() as file:
+        visitor.page.get_by_role("button", name=label).click()
+    return Path(file.value.path()).read_bytes()
+
+
+def test_names_reach_the_files_and_the_audit_and_a_report_restores_the_design(visit):
+    visitor = visit("/export?radix=8&leaves=4&name=Hall")
+    visitor.type("Node names", "gpu{n:3}")
+    visitor.reload()
+    with zipfile.ZipFile(io.BytesIO(download(visitor, "Slurm files"))) as archive:
+        assert "Nodes=gpu[001-004]" in archive.read("topology.conf").decode()
+    report, links = download(visitor, "Report"), download(visitor, "Links CSV")
+    assert read_file(download(visitor, "Workbook")).designs[0].name == "Hall"
+
+    visitor.switch_to("Audit")
+    expect(visitor.headline).to_have_text("Example: 4 faults in 32 links: 1 missing, 2 miswired and 1 slow")
+    visitor.page.locator("input[type=file]").first.set_input_files(
+        {"name": "built.csv", "mimeType": "text/csv", "buffer": links}
+    )
+    expect(visitor.headline).to_have_text("All 32 links are as designed")
+
+    other = visit("/")
+    other.upload("report.html", report)
+    assert other.metrics()["Nodes"] == "16"
+
+
+def test_likely_names_settle_an_audit_and_stay_text(visit):
+    dump = default_dump(fabric.wire(radix=8, leaves=4)).replace("leaf-", "<img src=x>![a](x)")
+    visitor = visit("/audit?radix=8&leaves=4")
+    visitor.page.locator("input[type=file]").first.set_input_files(
+        {"name": "dump", "mimeType": "text/plain", "buffer": dump.encode()}
+    )
+    expect(visitor.headline).to_contain_text("32 missing and 32 unexpected")
+    expect(visitor.page.locator(".fixes").first).to_contain_text("<img src=x>![a](x)01 (likely leaf-01)")
+    assert visitor.page.get_by_test_id("stMain").locator("img").count() == 0
+    visitor.click("Use the 4 likely names")
+    expect(visitor.headline).to_have_text("All 32 links are as designed")
+
+
+def test_no_file_is_made_until_asked_for_and_a_large_one_is_prepared_first(monkeypatch):
+    made = []
+    for name, exporter in EXPORTERS.items():
+        monkeypatch.setitem(exporter.__dict__, "make", lambda _, name=name: made.append(name) or "text")
+    assert not open_app("export.py").exception
+    app = open_app("export.py", radix=64, nodes=16_384)
+    assert (made, list(app.exception)) == ([], [])
+    app.button(key="prepare links").click().run()
+    assert made == ["links"]
+
+
+def test_a_bad_pattern_is_a_message_on_both_pages():
+    for script in ("export.py", "audit.py"):
+        assert "needs" in open_app(script, node_names="gpu").error[0].value
