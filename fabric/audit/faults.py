@@ -89,7 +89,8 @@ class Audit:
 
 def audit(design: Wiring, sizing: Sizing, built: ImportedFabric, aliases: Mapping[str, Alias]) -> Audit:
     matched = match(design, sizing.topology.split, built, aliases)
-    strangers, absent = likely_names(matched), set(matched.absent)
+    strangers = likely_names(matched)
+    absent = dict.fromkeys(matched.absent, "") | {likely: name for name, likely in strangers.items() if likely}
     pairing = pair_up(matched.wanted, matched.found, strangers)
     peers = peers_of(matched.found)
     slow, differences = _speeds(pairing.same + pairing.moved)
@@ -135,7 +136,11 @@ def _speeds(pairs: list[Pair]) -> tuple[list[Pair], list[SpeedDifference]]:
     return [pair for pair in pairs if pair.found.speed_gbit_s < due[pair.wanted.speed_gbit_s]], differences
 
 
-def _connect(link: Link, absent: set[str], peers: dict[End, End]) -> str:
+def _connect(link: Link, absent: dict[str, str], peers: dict[End, End]) -> str:
+    """`absent` has, for each device that the file lacks, the stranger that is likely to be it."""
+    for end in (link.a, link.b):
+        if twin := absent.get(end.device) or absent.get(f"{end.device}:{end.port}"):
+            return f"{link.a} to {link.b} may be in place: {end.device} is likely {twin}. Match that name first."
     fix = f"Connect {link.a} to {link.b}."
     for end in (link.a, link.b):
         if end.device in absent:

@@ -53,7 +53,7 @@ def show_audit() -> None:
         example = f"These faults are made up: we put them into the wiring of {design}."
         st.info(text.message(f"{example} Load your cluster's ibnetdiscover output or links CSV in the sidebar."))
     row = st.container(horizontal=True, gap="xsmall", key="metrics")
-    right = ("Links as designed", f"{result.right_link_count:,}", f"of {result.link_count:,}")
+    right = ("Links without a fault", f"{result.right_link_count:,}", f"of {result.link_count:,}")
     figures = [
         (label, built, "as designed" if change == "none" else f"{change} from {designed}")
         for label, designed, built, change in cost.rows(state.workspace().unit)

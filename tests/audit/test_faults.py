@@ -82,6 +82,7 @@ def test_unmatched_devices_are_named_and_a_written_map_matches_them(run, built, 
     path, names = built("leaf-", "tor", "spine-", "agg"), tmp_path / "names.csv"
     code, report = run_audit(run, path, "--write-name-map", names)
     assert (code, len(report["unmatched_design"]), report["miswired"]) == (1, 25, [])
+    assert report["missing"][0]["fix"].endswith("leaf-01 is likely tor01. Match that name first.")
     assert {"name": "agg09", "likely": "spine-09"} in report["unmatched_built"]
     assert run_audit(run, path, "--name-map", names)[0] == 0
 
