@@ -12,10 +12,7 @@ from fabric.model.errors import FabricError
 from fabric.topologies.assembly import numbered
 from fabric.topologies.naming import Naming, device_names
 
-_BLOCK_NOTE = (
-    "The block topology needs Slurm 23.11 or later. The place command refuses block files; "
-    "for it, export with the Slurm topology set to tree."
-)
+_BLOCK_NOTE = "The block topology needs Slurm 23.11 or later. The place command treats each block as a leaf."
 
 # By the start of the GPU model: the device files' stem, and the first one's number.
 _DEVICE_FILES = {"mi": ("/dev/dri/renderD", 128), "max": ("/dev/dri/renderD", 128), "gaudi": ("/dev/accel/accel", 0)}

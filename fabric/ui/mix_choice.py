@@ -14,14 +14,13 @@ from fabric.model.limits import MAX_FILE_MBYTE
 from fabric.storage.mix_link import OWN_MIX, linked_mix, read_mix
 from fabric.storage.text import decode
 from fabric.ui import state, text
-from fabric.ui.screens import COMPARE, JOBS, MIX_KEYS
 
 _JOB_COUNTS = (500, 1_000, 2_000, 5_000, 10_000, 20_000, 50_000, 100_000, 200_000)
 # The default, the least and the most of each number.
 _NUMBERS = {
     "load": (round(DEFAULT_LOAD * 100), 10, 100),
     "jobs": (DEFAULT_JOB_COUNT, 1, _JOB_COUNTS[-1]),
-    "seed": (0, 0, 2**32 - 1),
+    "mix_seed": (0, 0, 2**32 - 1),
 }
 _OWN = "sacct"
 
@@ -37,28 +36,12 @@ class MixChoice:
     seed: int
 
 
-def _view(key: str) -> str:
-    views = state.session().views
-    return views[JOBS].get(key) or views[COMPARE].get(key, "")
-
-
-def _set_view(key: str, value: str) -> None:
-    for screen in (JOBS, COMPARE):
-        state.session().views[screen][key] = value
-
-
-def share_mix_choice() -> None:
-    """A link gives the choice to the page that it opens. The other page gets it here."""
-    for key in MIX_KEYS:
-        _set_view(key, _view(key))
-
-
 def _set_number(key: str, value: int) -> None:
-    _set_view(key, "" if value == _NUMBERS[key][0] else str(value))
+    state.set_view(key, "" if value == _NUMBERS[key][0] else str(value))
 
 
 def _number(key: str) -> int:
-    (default, least, most), typed = _NUMBERS[key], _view(key)
+    (default, least, most), typed = _NUMBERS[key], state.view(key)
     if len(typed) < 12 and typed.isdecimal() and least <= int(typed) <= most:
         return int(typed)
     if typed:
@@ -70,7 +53,7 @@ def _number(key: str) -> int:
 def _own_mix() -> Mix | None:
     """The upload has notes that the link does not keep."""
     uploaded: Mix | None = st.session_state.get("own mix")
-    return uploaded or (read_mix(_view("sacct")) if _view("sacct") else None)
+    return uploaded or (read_mix(state.view("sacct")) if state.view("sacct") else None)
 
 
 def _mixes() -> dict[str, Mix]:
@@ -86,10 +69,9 @@ def _mixes() -> dict[str, Mix]:
 
 def choose_mix(controls: DeltaGenerator, *, with_job_count: bool = True) -> MixChoice:
     """Draws the controls in `controls`, and anything wrong with the link where it is called."""
-    share_mix_choice()
     mixes = _mixes()
     first = next(iter(mixes))
-    name = _view("mix") or first
+    name = state.view("mix") or first
     if name not in mixes:
         missing = "The link does not hold its sacct jobs. Upload them again." if name == _OWN else ""
         st.error(text.message(f"{missing or f'There is no mix {quote(name)}.'} {mixes[first].name} is shown."))
@@ -99,7 +81,7 @@ def choose_mix(controls: DeltaGenerator, *, with_job_count: bool = True) -> MixC
         "Mix",
         list(mixes),
         format_func=lambda key: mixes[key].name,
-        **state.mirror("mix", name, lambda key: _set_view("mix", "" if key == first else key), list(mixes)),
+        **state.mirror("mix", name, lambda key: state.set_view("mix", "" if key == first else key), list(mixes)),
     )
     controls.slider(
         "Load (%)",
@@ -114,7 +96,9 @@ def choose_mix(controls: DeltaGenerator, *, with_job_count: bool = True) -> MixC
             format_func=lambda amount: f"{amount:,}",
             **state.mirror("mix jobs", job_count, partial(_set_number, "jobs")),
         )
-    controls.number_input("Seed", *_NUMBERS["seed"][1:], **state.mirror("mix seed", seed, partial(_set_number, "seed")))
+    controls.number_input(
+        "Seed", *_NUMBERS["mix_seed"][1:], **state.mirror("mix seed", seed, partial(_set_number, "mix_seed"))
+    )
     uploads = st.session_state.setdefault("sacct uploads", 0)
     popover = controls.popover("Load sacct output", icon=":material/upload:", width="stretch")
     popover.code(SACCT_COMMAND, language=None, wrap_lines=True)
@@ -144,6 +128,6 @@ def _load_sacct(key: str) -> None:
     except FabricError as error:
         raise FileError(f"{quote(upload.name)} was not loaded. {error}") from None
     st.session_state["own mix"] = mix
-    _set_view("mix", _OWN)
-    _set_view("sacct", packed)
+    state.set_view("mix", _OWN)
+    state.set_view("sacct", packed)
     state.update(state.workspace(), f"Loaded {quote(upload.name)} as the mix {OWN_MIX}.")

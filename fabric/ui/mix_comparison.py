@@ -13,7 +13,7 @@ from fabric.model.findings import Finding
 from fabric.study import Study
 from fabric.ui import state
 from fabric.ui.job_cluster import cluster_findings, show_notes, show_warnings
-from fabric.ui.mix_choice import choose_mix, share_mix_choice
+from fabric.ui.mix_choice import choose_mix
 from fabric.ui.mix_runs import design_target, run_mix
 from fabric.ui.mix_view import show_spreads
 
@@ -23,7 +23,6 @@ _SAME_JOBS = "Every design gets the same jobs in the same order, paced to the sa
 
 def show_mix_comparison(studies: Sequence[Study]) -> None:
     """Nothing is run until the section is switched on."""
-    share_mix_choice()
     st.subheader("What a job mix gets on each design", anchor="mix-comparison")
     is_on = state.view("run") == "mix"
     st.toggle("Run the job mix", **state.mirror("run mix", is_on, lambda on: state.set_view("run", "mix" * on)))

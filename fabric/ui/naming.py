@@ -6,7 +6,6 @@ import streamlit as st
 
 from fabric.topologies.naming import MAX_PATTERN_CHARACTERS, NODE_PATTERN, SWITCH_PATTERN, Naming
 from fabric.ui import state
-from fabric.ui.screens import AUDIT, EXPORT
 
 _COUNTING = "`{n}` counts from 1 and `{n0}` from 0; `{n:3}` has three digits."
 _BOXES = {
@@ -20,17 +19,12 @@ def naming() -> Naming:
     return Naming(*(state.view(key).strip() for key in _BOXES))
 
 
-def _share(key: str, pattern: str) -> None:
-    for screen in (EXPORT, AUDIT):
-        state.session().views[screen][key] = pattern
-
-
 def naming_boxes() -> None:
     for key, (label, default, help_text) in _BOXES.items():
-        _share(key, pattern := state.view(key)[: MAX_PATTERN_CHARACTERS + 1])
+        pattern = state.view(key)[: MAX_PATTERN_CHARACTERS + 1]
         st.text_input(
             label,
             placeholder=default,
             help=help_text,
-            **state.mirror(key, pattern, partial(_share, key)),
+            **state.mirror(key, pattern, partial(state.set_view, key)),
         )

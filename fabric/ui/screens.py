@@ -30,9 +30,8 @@ CLUSTER = Screen(
     "cluster",
     view_keys=("gpus", "message", "reduce", "collective", "show", "tensor", "pipeline"),
 )
-MIX_KEYS = ("mix", "load", "jobs", "seed", "sacct")
-JOBS = Screen("Jobs", "jobs.py", "jobs", view_keys=("tab", "sbatch", "cluster", "site", *MIX_KEYS))
-COMPARE = Screen("Compare", "compare.py", "compare", view_keys=("run", *MIX_KEYS))
+JOBS = Screen("Jobs", "jobs.py", "jobs", view_keys=("tab", "sbatch", "cluster", "site"))
+COMPARE = Screen("Compare", "compare.py", "compare", view_keys=("run",))
 COST = Screen("Cost", "cost.py", "cost", view_keys=("tab",))
 FIND = Screen(
     "Find",
@@ -41,26 +40,34 @@ FIND = Screen(
     view_keys=("size", "in", "type", "grow", "by", "least", "allow", "families", "budget", "kw", "point"),
 )
 TRAFFIC = Screen("Traffic", "traffic.py", "traffic", view_keys=("pattern", "routing", "subset", "seed", "fail", "tab"))
-EXPORT = Screen(
-    "Export",
-    "export.py",
-    "export",
-    view_keys=("design", "previous", "node_names", "switch_names", "subnet", "slurm_topology"),
-)
-AUDIT = Screen("Audit", "audit.py", "audit", view_keys=("design", "node_names", "switch_names"))
-SCREENS = (
-    FAT_TREE,
-    MEGAFLY,
-    NODES,
-    CLUSTER,
-    TRAFFIC,
-    JOBS,
-    COST,
-    FIND,
-    COMPARE,
-    EXPORT,
-    AUDIT,
-)
+EXPORT = Screen("Export", "export.py", "export", view_keys=("design", "previous", "subnet", "slurm_topology"))
+AUDIT = Screen("Audit", "audit.py", "audit", view_keys=("design",))
+
+# The navigation, in the order of the work.
+STAGES = {
+    "Design": (FAT_TREE, MEGAFLY, FIND, NODES),
+    "Check": (CLUSTER, TRAFFIC, JOBS, COST),
+    "Decide": (COMPARE,),
+    "Hand over": (EXPORT, AUDIT),
+}
+SCREENS = tuple(screen for screens in STAGES.values() for screen in screens)
+
+# URL parameters that several pages read, and so stay in the link on all: the job mix and the naming patterns.
+SHARED_VIEW_KEYS = ("mix", "load", "jobs", "mix_seed", "sacct", "node_names", "switch_names")
+
+NEXT_STEPS: dict[Screen, dict[Screen, str]] = {
+    FAT_TREE: {MEGAFLY: "Try a Megafly", COST: "See the bill", COMPARE: "Compare what you pinned"},
+    MEGAFLY: {TRAFFIC: "Load it with traffic", COST: "See the bill", COMPARE: "Compare what you pinned"},
+    FIND: {COMPARE: "Compare what you pinned"},
+    NODES: {CLUSTER: "See the nodes on the fabric", FIND: "Find a fabric for them"},
+    CLUSTER: {JOBS: "See where jobs land", COST: "See the bill"},
+    TRAFFIC: {JOBS: "See where jobs land", COMPARE: "Compare what you pinned"},
+    JOBS: {COST: "See the bill", COMPARE: "Compare what you pinned"},
+    COST: {FIND: "Look for a cheaper design", COMPARE: "Compare what you pinned"},
+    COMPARE: {EXPORT: "Make the report and the cable list"},
+    EXPORT: {AUDIT: "Audit the cluster once it is built"},
+    AUDIT: {EXPORT: "Get the cable list"},
+}
 
 
 def screen_for(family: str) -> Screen:

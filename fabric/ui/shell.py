@@ -6,10 +6,20 @@ import streamlit as st
 from streamlit import net_util
 
 from fabric.ui import state
-from fabric.ui.screens import SCREENS
+from fabric.ui.screens import NEXT_STEPS, SCREENS, STAGES
 
 _SHEETS = sorted(Path(__file__).with_name("styles").glob("*.css"))
-_STYLE = f"<style>{''.join(sheet.read_text(encoding='utf-8') for sheet in _SHEETS)}</style>"
+
+
+def _stage_dividers() -> str:
+    """A rule before each stage's first page. Streamlit's own sections would hide the pages in menus."""
+    links = ",".join(
+        f'[data-testid=stTopNavLink][href$="/{first.url_path}"]' for first, *_ in list(STAGES.values())[1:]
+    )
+    return f"div:has(> :is({links})) {{ border-left: 2px solid #7d889680; padding-left: .25rem; }}"
+
+
+_STYLE = f"<style>{''.join(sheet.read_text(encoding='utf-8') for sheet in _SHEETS)}{_stage_dividers()}</style>"
 
 
 def forbid_outside_lookup() -> None:
@@ -27,7 +37,14 @@ def run_pages() -> None:
     state.begin_run(SCREENS[pages.index(page)])
     st.html(_STYLE)
     page.run()
+    _next_steps()
     state.write_url()
     # Lets browser tests and benchmarks tell a finished run from the one before it.
     st.html(f'<span hidden id="runs">{state.session().finished_runs + 1}</span>')
     state.session().finished_runs += 1
+
+
+def _next_steps() -> None:
+    with st.container(horizontal=True, key="next"):
+        for screen, words in NEXT_STEPS[state.session().screen].items():
+            st.page_link(screen.path, label=words, icon=":material/arrow_forward:")

@@ -17,7 +17,7 @@ from fabric.design import Design
 from fabric.model.errors import FabricError
 from fabric.storage.link import read_link, write_link
 from fabric.storage.presets import presets
-from fabric.ui.screens import Screen, screen_for
+from fabric.ui.screens import SHARED_VIEW_KEYS, Screen, screen_for
 from fabric.workspace import Workspace
 
 _Arguments = ParamSpec("_Arguments")
@@ -64,6 +64,7 @@ class Session:
     widgets: dict[str, _Widget] = field(default_factory=dict)
     editions: Iterator[int] = field(default_factory=count)
     finished_runs: int = 0
+    shared_views: dict[str, str] = field(default_factory=dict)
 
 
 def session() -> Session:
@@ -77,22 +78,30 @@ def workspace() -> Workspace:
 
 def view(key: str, default: str = "") -> str:
     """One of the page's own URL parameters. It is a user's text until the page has checked it."""
-    return session().views[session().screen].get(key, default)
+    return _views_holding(key).get(key, default)
 
 
 def set_view(key: str, text: str) -> None:
     """Empty text takes the parameter out of the URL."""
-    session().views[session().screen][key] = text
+    _views_holding(key)[key] = text
+
+
+def _views_holding(key: str) -> dict[str, str]:
+    now = session()
+    return now.shared_views if key in SHARED_VIEW_KEYS else now.views[now.screen]
 
 
 def _open_link(screen: Screen) -> Session:
     parameters = st.query_params.to_dict()
     own = {key: parameters.pop(key) for key in screen.view_keys if key in parameters}
+    shared = {key: parameters.pop(key) for key in SHARED_VIEW_KEYS if key in parameters}
     if screen.families and "family" not in parameters:
         parameters = {"family": screen.families[0]} | parameters
     opened, problems = read_link(parameters)
     notice = Notice(" ".join(problems[:3]), is_error=True) if problems else None
-    return Session(opened, screen, defaultdict(dict, {screen: own}), notice, keep_url=bool(problems))
+    return Session(
+        opened, screen, defaultdict(dict, {screen: own}), notice, keep_url=bool(problems), shared_views=shared
+    )
 
 
 def begin_run(screen: Screen) -> None:
@@ -119,7 +128,9 @@ def write_url() -> None:
     now = session()
     if now.keep_url:
         return
-    parameters = write_link(now.workspace) | {key: text for key in now.screen.view_keys if (text := view(key))}
+    parameters = write_link(now.workspace) | {
+        key: text for key in (*now.screen.view_keys, *SHARED_VIEW_KEYS) if (text := view(key))
+    }
     if parameters != st.query_params.to_dict():
         st.query_params.from_dict(parameters)
 

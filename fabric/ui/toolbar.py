@@ -118,7 +118,7 @@ def upload_popover() -> None:
     # A new key empties the uploader, so that the same file can be loaded again once mended.
     key = f"upload {st.session_state.setdefault('uploads', 0)}"
     st.popover("Upload", icon=":material/upload:").file_uploader(
-        "A design CSV or a workspace JSON. Its designs join those already pinned.",
+        "A design CSV, a workspace JSON, or our workbook or report. Its designs join those already pinned.",
         key=key,
         max_upload_size=MAX_FILE_MBYTE,
         on_change=_load,

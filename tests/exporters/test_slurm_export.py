@@ -56,13 +56,13 @@ def test_place_answers_the_same_on_the_export_as_on_the_design(run, tmp_path, fl
     assert [outcome for outcome, _, _ in on_files] == ["placed", "placed", "rejected"]
 
 
-def test_nvlink_racks_get_blocks_which_place_refuses(run, tmp_path):
+def test_nvlink_racks_get_blocks_which_place_reads(run, tmp_path):
     result = export(run, tmp_path, "--radix 64 --node gb200-nvl72 --rails 4 --nodes 36")
     lines = [line for line in (tmp_path / "topology.conf").read_text().splitlines() if line[0] != "#"]
     assert lines == ["BlockName=block-01 Nodes=node-[01-18]", "BlockName=block-02 Nodes=node-[19-36]", "BlockSizes=18"]
-    assert "refuses block files" in result.err
+    assert "each block as a leaf" in result.err
     (tmp_path / "jobs").write_text("-N 1\n")
-    assert "not modelled" in run("place", tmp_path, tmp_path / "jobs").err
+    assert "treated as a leaf" in run("place", tmp_path, tmp_path / "jobs").out
 
 
 def test_a_zip_holds_the_same_files_and_a_name_stays_in_comments(run, tmp_path):
