@@ -5,12 +5,13 @@ import sys
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any, NoReturn, TypeVar
 
 from fabric.design import Design
 from fabric.model.errors import DesignError, FabricError, FileError, quote
 from fabric.model.field_names import near_miss
 from fabric.model.field_values import parse_threshold
+from fabric.model.limits import MAX_FILE_MBYTE
 from fabric.model.site import SETTINGS
 from fabric.model.switches import switch_catalogue
 from fabric.model.topology import ALIASES, FIELDS, field_choices
@@ -21,6 +22,7 @@ from fabric.study import Study
 from fabric.workspace import Workspace
 
 AddParser = Callable[..., argparse.ArgumentParser]
+_Content = TypeVar("_Content")
 
 
 class Parser(argparse.ArgumentParser):
@@ -38,10 +40,10 @@ def _flag(field: str) -> str:
     return "--" + field.replace("_", "-")
 
 
-def add_design_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "designs", nargs="?", metavar="DESIGNS", help="a design CSV or a saved JSON; - for standard input"
-    )
+def add_design_arguments(
+    parser: argparse.ArgumentParser, metavar: str = "DESIGNS", files: str = "a design CSV or a saved JSON"
+) -> None:
+    parser.add_argument("designs", nargs="?", metavar=metavar, help=f"{files}; - for standard input")
     parser.add_argument("--name", help="the design to take from the file, or the name of one made from flags")
     add_settings_and_fields(parser, "They make a design, or change every design of the file.").add_argument(
         "--switch", metavar="ID", help=f"Sets radix and link speed: {', '.join(switch_catalogue())}. Default: generic."
@@ -68,18 +70,31 @@ def field_flags(options: argparse.Namespace) -> dict[str, str]:
     return {field: getattr(options, field) for field in FIELDS if getattr(options, field) is not None}
 
 
+def _design_flags(options: argparse.Namespace) -> dict[str, str]:
+    return field_flags(options) | ({} if options.switch is None else {"switch": options.switch})
+
+
+def given_design_flags(options: argparse.Namespace) -> list[str]:
+    """Those of `add_design_arguments` that were given and need a design, as they are typed."""
+    settings = [name for name in ("name", "prices", "site", "threshold") if getattr(options, name) not in (None, [])]
+    return [_flag(name) for name in (*_design_flags(options), *settings)]
+
+
 def load_workspace(options: argparse.Namespace) -> Workspace:
     """The designs that the arguments name, each of which can be wired."""
-    flags = field_flags(options) | ({} if options.switch is None else {"switch": options.switch})
     if options.designs is None:
-        workspace = Workspace(Study(Design(name=options.name, **flags)).design)
-    else:
-        workspace = _read(options.designs)
-        if options.name is not None:
-            design = _named(workspace, options.name)
-            workspace = replace(workspace, current=design, pinned=(design,), baseline=0)
-        designs = tuple(_changed(design, flags) for design in workspace.designs)
-        workspace = replace(workspace, pinned=designs) if workspace.pinned else workspace.opened(designs[0])
+        return with_settings(Workspace(Study(Design(name=options.name, **_design_flags(options))).design), options)
+    return with_arguments(parse_input(options.designs, read_file), options)
+
+
+def with_arguments(workspace: Workspace, options: argparse.Namespace) -> Workspace:
+    """A file's workspace, narrowed by --name and changed by the other flags."""
+    if options.name is not None:
+        design = _named(workspace, options.name)
+        workspace = replace(workspace, current=design, pinned=(design,), baseline=0)
+    flags = _design_flags(options)
+    designs = tuple(_changed(design, flags) for design in workspace.designs)
+    workspace = replace(workspace, pinned=designs) if workspace.pinned else workspace.opened(designs[0])
     return with_settings(workspace, options)
 
 
@@ -100,10 +115,11 @@ def with_settings(workspace: Workspace, options: argparse.Namespace) -> Workspac
     return workspace
 
 
-def _read(path: str) -> Workspace:
-    data = read_stream(sys.stdin.buffer) if path == "-" else read_path(Path(path))
+def parse_input(path: str, parse: Callable[[bytes], _Content], most_mbyte: int = MAX_FILE_MBYTE) -> _Content:
+    """A file, or standard input for `-`. An error names which."""
+    data = read_stream(sys.stdin.buffer, most_mbyte) if path == "-" else read_path(Path(path), most_mbyte)
     try:
-        return read_file(data)
+        return parse(data)
     except FabricError as error:
         raise FileError(f"{'standard input' if path == '-' else path}: {error}") from None
 

@@ -2,19 +2,27 @@
 
 import argparse
 import json
-import sys
 from pathlib import Path
 
-from fabric.cli.arguments import AddParser, _changed, _named, add_design_arguments, emit, load_workspace
-from fabric.importers.fabrics import MAX_FABRIC_MBYTE, read_if_fabric
+from fabric.cli.arguments import (
+    AddParser,
+    add_design_arguments,
+    emit,
+    given_design_flags,
+    load_workspace,
+    parse_input,
+    with_arguments,
+)
+from fabric.cli.status import Status, status_line
+from fabric.importers.fabrics import MAX_FABRIC_MBYTE, read_if_fabric, reading_text
 from fabric.importers.fabrics.imported import ImportedFabric
-from fabric.model.errors import FabricError, FileError, quote
+from fabric.model.errors import FabricError, quote
 from fabric.model.numbers import parse_number
-from fabric.model.topology import FIELDS
 from fabric.network.scenario import MAX_SEED, MAX_TRIALS, PATTERNS, ROUTINGS, Scenario
 from fabric.storage import read_file
-from fabric.storage.text import read_path, read_stream, write_path
+from fabric.storage.text import write_path
 from fabric.study import Study
+from fabric.workspace import Workspace
 
 
 def add_command(add_parser: AddParser) -> None:
@@ -44,7 +52,7 @@ def add_command(add_parser: AddParser) -> None:
     parser.add_argument("--trials", default="20", metavar="N", help="for each --fail-links (20)")
     parser.add_argument("--paths", action="store_true", help="count the shortest paths between leaves")
     parser.add_argument("--loads", metavar="PATH", help="write a links CSV with every link's load, and the cut")
-    add_design_arguments(parser)
+    add_design_arguments(parser, "FABRIC", "a design CSV, a saved JSON, a links CSV or the output of ibnetdiscover")
     parser.set_defaults(run=run)
 
 
@@ -52,15 +60,22 @@ def run(options: argparse.Namespace) -> None:
     seed = int(_number("--seed", options.seed, 0, MAX_SEED, whole=True))
     trials = int(_number("--trials", options.trials, 1, MAX_TRIALS, whole=True))
     shares = [_number("--fail-links", text.strip().removesuffix("%"), 0, 100) / 100 for text in options.fail_links]
-    source = _load(options)
-    # These load SciPy, which no other command should wait for.
-    from fabric.cli.traffic_report import make_report
-    from fabric.cli.traffic_table import as_table
+    if options.loads == "-":
+        raise FabricError("--loads cannot be standard output, which takes the report. Give a file's path.")
+    with status_line() as status:
+        source = _load(options, status)
+        status("Routing the traffic")
+        # These load SciPy, which no other command should wait for.
+        from fabric.cli.traffic_report import make_report
+        from fabric.cli.traffic_table import as_table
 
-    scenario = Scenario(options.pattern, options.routing, options.subset, seed)
-    report = make_report(source, scenario, options.fail, shares, trials, worst=options.worst, paths=options.paths)
-    if options.loads:
-        write_path(Path(options.loads), report.loads_csv())
+        scenario = Scenario(options.pattern, options.routing, options.subset, seed)
+        report = make_report(
+            source, scenario, options.fail, shares, trials, worst=options.worst, paths=options.paths, status=status
+        )
+        if options.loads:
+            status("Writing the loads")
+            write_path(Path(options.loads), report.loads_csv())
     emit(f"{json.dumps(report.as_dict(), indent=2) if options.json else as_table(report)}\n".encode(), options)
 
 
@@ -73,20 +88,18 @@ def _number(flag: str, text: str, least: int, most: int, *, whole: bool = False)
     raise FabricError(f"{flag} cannot be {quote(text)}. Give a {'whole ' * whole}number from {least} to {most:,}.")
 
 
-def _load(options: argparse.Namespace) -> Study | ImportedFabric:
+def _load(options: argparse.Namespace, status: Status) -> Study | ImportedFabric:
     """The file is read once, as it may be a pipe."""
-    path = options.designs
-    if path is None:
+
+    def parse(data: bytes) -> Workspace | ImportedFabric:
+        status(reading_text("the file", len(data)))
+        return read_if_fabric(data) or read_file(data)
+
+    if options.designs is None:
         return Study(load_workspace(options).designs[0])
-    data = read_stream(sys.stdin.buffer, MAX_FABRIC_MBYTE) if path == "-" else read_path(Path(path), MAX_FABRIC_MBYTE)
-    try:
-        content = read_if_fabric(data) or read_file(data)
-    except FabricError as error:
-        raise FileError(f"{'standard input' if path == '-' else path}: {error}") from None
-    flags = {field: value for field in FIELDS if (value := getattr(options, field, None)) is not None}
-    if not isinstance(content, ImportedFabric):
-        return Study(_changed(content.designs[0] if options.name is None else _named(content, options.name), flags))
-    if given := [*flags, *(["name"] if options.name is not None else [])]:
-        flag = "--" + given[0].replace("_", "-")
-        raise FabricError(f"{flag} is for designs, and this file is a wiring ({content.format}). Leave it out.")
+    content = parse_input(options.designs, parse, MAX_FABRIC_MBYTE)
+    if isinstance(content, Workspace):
+        return Study(with_arguments(content, options).designs[0])
+    if given := given_design_flags(options):
+        raise FabricError(f"{given[0]} is for designs, and this file is a wiring ({content.format}). Leave it out.")
     return content

@@ -6,10 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from fabric.cli.status import Status
 from fabric.exporters.loads_csv import write_loads_csv
 from fabric.importers.fabrics.imported import ImportedFabric
 from fabric.model.findings import Finding
-from fabric.network.bench import Bench
+from fabric.network.bench import Bench, Progress
 from fabric.network.cuts import MinCut
 from fabric.network.failures import PERCENTILES, TrialSummary
 from fabric.network.paths import PathCensus, path_census
@@ -95,8 +96,13 @@ def make_report(
     *,
     worst: bool,
     paths: bool,
+    status: Status = lambda text: None,
 ) -> Report:
     """The studies of single and random failures come on top of the failures named."""
+
+    def progress(noun: str) -> Progress:
+        return lambda done, total: status(f"{noun} {done + 1:,} of {total:,}")
+
     whole = Bench.of(source.wiring, source.sizing.leaves_per_block if isinstance(source, Study) else None)
     bench = whole.failing(failed)
     intact = whole.traffic(scenario) if failed else None
@@ -113,8 +119,8 @@ def make_report(
         mean_hops=mean_hops,
         survey=whole.survey,
         findings=findings,
-        worst=bench.worst(scenario) if worst else None,
-        trials=bench.trials(scenario, shares, trials),
+        worst=bench.worst(scenario, progress("Failure")) if worst else None,
+        trials=bench.trials(scenario, shares, trials, progress("Trial")),
         paths=path_census(bench.network) if paths else None,
     )
 

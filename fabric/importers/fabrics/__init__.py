@@ -11,6 +11,7 @@ from fabric.storage.text import decode
 # The ibnetdiscover output of 262,144 endpoints in three tiers takes about half of this.
 MAX_FABRIC_MBYTE = 400
 
+_QUICK_MBYTE = 10
 _START_CHARACTERS = 100_000
 _NEEDS = "the output of ibnetdiscover, or a links CSV with the columns " + ", ".join(links_csv.REQUIRED)
 
@@ -28,6 +29,12 @@ READERS = (
     Reader(ibnetdiscover.recognises, ibnetdiscover.read),
     Reader(links_csv.recognises, links_csv.read),
 )
+
+
+def reading_text(name: str, size_byte: int) -> str:
+    """What to show while a file is read."""
+    mbyte = size_byte / 2**20
+    return f"Reading {name}" + (f": {mbyte:,.0f} MB, which can take a minute" if mbyte > _QUICK_MBYTE else "")
 
 
 def read_if_fabric(data: bytes) -> ImportedFabric | None:
