@@ -36,7 +36,10 @@ def links_of(wiring: Wiring, device: int) -> Ints:
 
 
 def fail(network: Network, names: Iterable[str]) -> Network:
-    """Each name is a device, or `device:port` for one link. A split port's number takes all its legs."""
+    """Each name is a device, or `device:port` for one link, or several with commas between.
+
+    A split port's number takes all its legs.
+    """
     links = [_named_links(network.layout.wiring, name.strip()) for name in names]
     return network.without(np.concatenate(links)) if links else network
 
@@ -53,7 +56,10 @@ def _named_links(wiring: Wiring, name: str) -> Ints:
     if (device := _device(wiring, name)) is not None:
         return links_of(wiring, device)
     device_name, colon, port = (part.strip() for part in name.rpartition(":"))
-    if (device := _device(wiring, device_name)) is None:
+    device = _device(wiring, device_name)
+    if "," in (name if device is None else port) and (parts := list(filter(None, map(str.strip, name.split(","))))):
+        return np.concatenate([_named_links(wiring, part) for part in parts])
+    if device is None:
         wanted = device_name if colon else name
         switches = [wiring.names[switch] for switch in np.flatnonzero(wiring.roles != Role.NODE)[:_MOST_NAMES_COMPARED]]
         nearest = next(iter(get_close_matches(wanted[:100], switches, 1)), switches[-1])

@@ -16,6 +16,8 @@ from fabric.network.plane import Plane
 from fabric.network.scenario import Scenario
 
 _COUNT = re.compile(r"(random\s*:)?\s*([+-]?[\d,. ]*)", re.IGNORECASE)
+# As a wildcard, Slurm's gpu[1-16] would quietly mean gpu1 and gpu6.
+_HOSTLIST = re.compile(r"\[(?=[\d,-]*(?:\d\d-|-\d\d|,))[\d,-]*\]|\[\d\d+\]")
 # Pattern, subset, hashing and failures each draw from a stream of their own.
 PATTERN_STREAM, SUBSET_STREAM, HASH_STREAM, FAILURE_STREAM = range(4)
 
@@ -77,7 +79,10 @@ def choose_nodes(wiring: Wiring, scenario: Scenario) -> Mask:
         return np.asarray(is_node)
     nodes, chosen = np.flatnonzero(is_node), np.zeros(len(is_node), dtype=bool)
     if counted := _COUNT.fullmatch(subset):
-        amount = int(parse_number(counted[2], whole=True)) if counted[2].strip(" ,.+-") else 0
+        try:
+            amount = int(parse_number(counted[2], whole=True))
+        except FabricError:
+            amount = 0
         if not 1 <= amount <= len(nodes):
             raise FabricError(
                 f"The subset cannot be {quote(subset)}: the fabric has {count(len(nodes), 'node')}. "
@@ -88,6 +93,11 @@ def choose_nodes(wiring: Wiring, scenario: Scenario) -> Mask:
         chosen[nodes[:amount]] = True
         return chosen
     places = {wiring.names[node]: node for node in nodes.tolist()}
+    if subset not in places and (ranged := _HOSTLIST.search(subset)):
+        raise FabricError(
+            f"The subset cannot hold the Slurm range {quote(ranged[0])}: brackets match one character, as in "
+            "gpu-0[1-8]. Use such wildcards, separated by commas, or a count."
+        )
     for word in filter(None, map(str.strip, subset.split(","))):
         names = [word] if word in places else list(filter(re.compile(translate(word)).match, places))
         if not names:
