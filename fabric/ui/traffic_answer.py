@@ -19,7 +19,8 @@ from fabric.network.survey import inferred_blocks_note
 from fabric.network.traffic import Traffic
 from fabric.resilience import design_bench
 from fabric.study import Study
-from fabric.ui import controls, state, text, traffic_controls
+from fabric.ui import controls, state, text, traffic_controls, traffic_upload
+from fabric.ui.screens import screen_for
 
 
 @dataclass(frozen=True)
@@ -39,16 +40,17 @@ def show_answer() -> Shown | None:
         head = st.empty()
         try:
             with head, st.spinner("Routing the traffic", show_time=True):
-                source, shown = _run()
+                shown = _run()
         except FabricError as error:
             head.title("This traffic cannot be run", anchor=False)
+            st.markdown(text.message(f"{_source()}."))
             st.error(text.message(str(error)))
             if any(map(state.view, keys := ("pattern", "routing", "subset", "seed", "fail"))):
                 st.button("Reset the choices", on_click=traffic_controls.choose, kwargs=dict.fromkeys(keys, ""))
             return None
         unit = state.workspace().unit
         head.title(_headline(shown.traffic, unit), anchor=False)
-        st.markdown(text.message(f"{source}: {shown.whole.survey}."))
+        st.markdown(text.message(f"{_source()}: {shown.whole.survey}."))
         with (slot := st.empty()), st.spinner("Bounding the minimum cut", show_time=True):
             metrics = _metrics(shown, unit)
         row = slot.container(horizontal=True, gap="xsmall", key="metrics")
@@ -61,18 +63,23 @@ def show_answer() -> Shown | None:
         return shown
 
 
-def _run() -> tuple[str, Shown]:
+def _source() -> str:
+    if upload := traffic_upload.upload():
+        return f"The file {quote(upload.name)} ({upload.fabric.format})"
+    design = state.workspace().current
+    return f"The current design {quote(design.name)} ({topologies.FAMILIES[design.family].title})"
+
+
+def _run() -> Shown:
     scenario, failed = traffic_controls.scenario(), traffic_controls.failed()
-    if upload := traffic_controls.upload():
-        source, whole = f"The file {quote(upload.name)} ({upload.fabric.format})", upload.bench
+    if upload := traffic_upload.upload():
+        whole = upload.bench
         findings = [*upload.fabric.findings, *inferred_blocks_note(whole.network.layout, scenario)]
     else:
-        design = state.workspace().current
-        source = f"The current design {quote(design.name)} ({topologies.FAMILIES[design.family].title})"
-        whole, findings = design_bench(Study(design).sizing), []
+        whole, findings = design_bench(Study(state.workspace().current).sizing), []
     bench = whole.failing(failed)
     intact = whole.traffic(scenario) if failed else None
-    return source, Shown(whole, bench, bench.traffic(scenario), intact, findings)
+    return Shown(whole, bench, bench.traffic(scenario), intact, findings)
 
 
 def _headline(traffic: Traffic, unit: Unit) -> str:
@@ -111,7 +118,10 @@ def toolbar(shown: Shown | None) -> None:
                 icon=":material/download:",
                 on_click="ignore",
             )
-        traffic_controls.upload_buttons()
+        traffic_upload.upload_buttons()
+    if not traffic_upload.upload():
+        design_page = screen_for(state.workspace().current.family)
+        st.sidebar.page_link(design_page.path, label="Change the design", icon=":material/tune:")
 
 
 def _failure_buttons(traffic: Traffic) -> None:

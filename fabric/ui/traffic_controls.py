@@ -1,33 +1,16 @@
-"""The Traffic page's choices: the fabric, the scenario and the failures. All but an upload live in the URL."""
+"""The Traffic page's choices of scenario and failures, which live in the URL."""
 
 import csv
 import io
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 
 import streamlit as st
 
-from fabric.importers.fabrics import MAX_FABRIC_MBYTE, read_fabric
-from fabric.importers.fabrics.imported import ImportedFabric
-from fabric.model.errors import FabricError, FileError, quote
-from fabric.network.bench import Bench
+from fabric.model.errors import FabricError, quote
 from fabric.network.scenario import MAX_SEED, PATTERNS, ROUTINGS, Scenario
 from fabric.ui import state
 
-_UPLOAD, _UPLOADS = "traffic upload", "traffic uploads"
 _MOST_CHARACTERS = 2_000
-
-
-@dataclass(frozen=True)
-class Upload:
-    name: str
-    fabric: ImportedFabric
-    bench: Bench
-
-
-def upload() -> Upload | None:
-    loaded: Upload | None = st.session_state.get(_UPLOAD)
-    return loaded
 
 
 def choose(**choices: str) -> None:
@@ -101,37 +84,3 @@ def _text(key: str, label: str, placeholder: str, help_text: str) -> None:
         help=help_text,
         **state.mirror(f"traffic {key}", state.view(key)[:_MOST_CHARACTERS], lambda text: choose(**{key: text})),
     )
-
-
-def upload_buttons() -> None:
-    # A new key empties the uploader, so that the same file can be loaded again once mended.
-    key = f"traffic uploader {st.session_state.setdefault(_UPLOADS, 0)}"
-    st.popover("Upload", icon=":material/upload:").file_uploader(
-        "The output of ibnetdiscover, in either format, or a links CSV. It is kept until the page is reloaded.",
-        key=key,
-        max_upload_size=min(MAX_FABRIC_MBYTE, st.get_option("server.maxUploadSize")),
-        on_change=_load,
-        args=(key,),
-    )
-    if upload():
-        st.button("Back to the design", on_click=_open, args=(None,))
-
-
-def _open(loaded: Upload | None) -> None:
-    """Names of one fabric mean nothing in another."""
-    st.session_state[_UPLOAD] = loaded
-    choose(fail="", subset="")
-
-
-@state.action
-def _load(key: str) -> None:
-    if (file := st.session_state.get(key)) is None:
-        return
-    st.session_state[_UPLOADS] += 1
-    try:
-        with st.spinner("Reading the file", show_time=True):
-            fabric = read_fabric(file.getvalue())
-            loaded = Upload(file.name, fabric, Bench.of(fabric.wiring))
-    except FabricError as error:
-        raise FileError(f"{quote(file.name)} was not loaded. {error}") from None
-    _open(loaded)

@@ -56,6 +56,17 @@ def test_an_uploaded_dump(visit):
     assert visitor.metrics()["Minimum cut"] == "3,600 GB/s"
 
 
+def test_a_long_upload_is_announced_and_outlives_a_touched_control(visit):
+    visitor, dump = visit("/traffic"), default_dump(fabric.wire(radix=64, nodes=32768)).encode()
+    visitor.page.get_by_test_id("stPopoverButton").filter(has_text="Upload").click()
+    visitor.page.locator("input[type=file]").set_input_files({"name": "hall", "mimeType": "text/plain", "buffer": dump})
+    expect(visitor.page.get_by_test_id("stSpinner").filter(has_text="can take a minute")).to_be_in_viewport()
+    visitor.page.keyboard.press("Escape")
+    visitor.type("Seed", 7)
+    expect(visitor.page.get_by_text("32,768 nodes")).to_contain_text("hall")
+    expect(visitor.page).to_have_url(re.compile("seed=7"))
+
+
 def test_the_check_on_the_wiring_and_the_losses_on_compare(visit):
     visitor = visit("/?spines=8")
     visitor.click("Check on the wiring")
@@ -90,5 +101,6 @@ def test_every_tab_of_a_broken_fabric(parameters, tab):
 def test_a_bad_link_gives_a_way_out(parameters):
     app = open_traffic(**parameters)
     assert len(app.error) == 1
+    assert any("The current design" in line.value for line in app.markdown)
     next(button for button in app.button if button.label == "Reset the choices").click().run()
     assert app.metric[0].value == "25 GB/s"
