@@ -55,6 +55,40 @@ def test_a_design_its_links_and_its_dump_agree(run, traffic, tmp_path):
     assert all(text in table for text in ("18.75 GB/s with ECMP", "Worst single", "5% (6)", "Shortest paths"))
 
 
+def test_a_switch_changes_the_design_of_a_file(traffic, tmp_path):
+    (tmp_path / "designs").write_text("name,leaves\nMine,4\n")
+    found = traffic(tmp_path / "designs", "--switch", "nvidia-qm9700")
+    assert (found["rate_gbyte_s"], found["endpoint_count"]) == (400 / 8, 4 * 32)
+
+
+def test_the_links_of_a_design_with_a_switch_and_a_node_give_its_figures(run, traffic, tmp_path):
+    design = ("--switch", "nvidia-qm9700", "--node", "dgx-h100", "--nodes", 16)
+    run("export", *design, "--format", "links", "-o", tmp_path / "links")
+    assert "length_m" in (tmp_path / "links").read_text()
+    assert traffic(tmp_path / "links") | {"warnings": [], "notes": []} == traffic(*design) | {
+        "warnings": [],
+        "notes": [],
+    }
+    assert "--switch is for designs" in run("traffic", tmp_path / "links", *design[:2]).err
+
+
+@pytest.mark.parametrize(("names", "links"), [("spine-01, spine-02", 2 * 32), ("leaf-01:19,leaf-02:19,", 2)])
+def test_failures_may_be_listed_as_on_the_page(traffic, names, links):
+    assert traffic("--fail", names)["failed_link_count"] == links
+
+
+def test_brackets_in_a_subset_match_one_character(traffic):
+    assert traffic("--subset", "node-00[1-4]")["sender_count"] == 4
+
+
+def test_only_a_terminal_sees_progress(run, monkeypatch):
+    arguments = ("traffic", "--fail-links", 1, "--trials", 2)
+    assert run(*arguments).err == ""
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    *_, last, blank = filter(None, run(*arguments).err.split("\r"))
+    assert (last.strip(), blank) == ("Trial 2 of 2", " " * len("Trial 2 of 2"))
+
+
 def test_the_lost_and_the_survivors_are_apart(traffic):
     found = traffic("--fail", "leaf-03")
     assert [found[key] for key in ("unreachable_endpoints", "rate_gbyte_s", "survivor_rate_gbyte_s")] == [18, 0, 25]
@@ -77,6 +111,9 @@ def test_the_loads_file_holds_the_cut_and_is_a_wiring(traffic, tmp_path):
         (["--subset", "1"], "needs two endpoints"),
         (["--subset", "random:999"], "has 288 nodes"),
         (["--subset", "gpu*"], 'No node matches "gpu*"'),
+        (["--subset", "node-00[1-16]"], 'the Slurm range "[1-16]"'),
+        (["--subset", "1,2"], 'The subset cannot be "1,2"'),
+        (["--loads", "-"], "Give a file's path"),
         (["--fail-links", "120"], "from 0 to 100"),
         (["--seed", "x"], "whole number"),
         (["--routing", "best"], "invalid choice"),
