@@ -23,7 +23,8 @@ def tier_bars(traffic: Traffic, intact: Traffic | None) -> Chart:
     bars = {
         "type": "bar",
         "orientation": "h",
-        "x": [use.max_utilisation for _, use, _ in rows],
+        # Rounding can put a full link just past the axis, where Plotly drops its label.
+        "x": [min(1.0, use.max_utilisation) for _, use, _ in rows],
         "y": places,
         "text": [f"<b>{percent(use.max_utilisation)}</b>, mean {percent(use.mean_utilisation)}" for _, use, _ in rows],
         "textposition": "outside",
@@ -36,7 +37,7 @@ def tier_bars(traffic: Traffic, intact: Traffic | None) -> Chart:
     return chart(
         [bars],
         height=(_BAR_PX - 6 * bool(before)) * len(rows) + 16,
-        margin={"l": 8, "r": 150, "t": 4, "b": 4},
+        margin={"l": 8, "r": 175, "t": 4, "b": 4},
         xaxis=hidden_axis(0, 1),
         yaxis=axis("", tickvals=places, ticktext=[f"{row[0]} " for row in rows], autorange="reversed", showline=False),
     )

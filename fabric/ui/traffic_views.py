@@ -49,7 +49,7 @@ def _load(shown: Shown, unit: Unit) -> None:
         show_chart(tier_bars(traffic, shown.intact), "tiers", "Utilisation by tier")
         if hottest := traffic.describe(traffic.hottest(_HOTTEST_SHOWN)):
             rows = [(use.source, use.target, percent(use.utilisation)) for use in hottest]
-            st.html(plain_table([("Hottest links, from", "To", "Utilisation"), *rows]))
+            st.html(plain_table([("Hottest links, from", "To", "Load"), *rows]))
 
 
 def _curve(shown: Shown, unit: Unit) -> None:

@@ -1,0 +1,14 @@
+"""The Traffic page's charts."""
+
+from dataclasses import replace
+
+import fabric
+from fabric.charts.traffic_charts import tier_bars
+from fabric.network.bench import Bench
+from fabric.network.scenario import Scenario
+
+
+def test_a_full_link_stays_on_the_axis_and_so_keeps_its_label():
+    traffic = Bench.of(fabric.wire(radix=4, leaves=2)).traffic(Scenario())
+    drawn = tier_bars(replace(traffic, loads_gbyte_s=traffic.loads_gbyte_s * (1 + 1e-12)), None).to_dict()
+    assert max(drawn["data"][0]["x"]) == drawn["layout"]["xaxis"]["range"][1]
