@@ -31,7 +31,8 @@ class Survey:
 
     def __str__(self) -> str:
         text = f"{count(self.node_count, 'node')} on {listed([count(n, role) for role, n in self.switches.items()])}"
-        if self.median_oversubscription is None or self.max_oversubscription is None:
+        # A dragonfly's switches also relay for each other, so their ratio would promise room that is not there.
+        if len(self.switches) < 2 or self.median_oversubscription is None or self.max_oversubscription is None:
             return text
         usual, worst = ratio(self.median_oversubscription), ratio(self.max_oversubscription)
         return f"{text}, at {usual}" + ("" if usual == worst else f" ({worst} on the worst leaf)")

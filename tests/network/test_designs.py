@@ -203,3 +203,7 @@ def test_weak_spots():
         '"s4:1" (4).',
     ]
     assert bench(radix=8, leaves=32).survey.weak_spots == []
+
+
+def test_a_dragonfly_is_described_without_a_ratio():
+    assert str(Bench.of(fabric.wire(family="dragonfly", radix=12)).survey) == "450 nodes on 150 leaves"
