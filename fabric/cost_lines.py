@@ -8,7 +8,10 @@ from fabric.model.switches import switch_catalogue
 from fabric.model.units import count, money, number, percent, power
 from fabric.physical.bill import Bill
 from fabric.physical.growth import Growth
+from fabric.physical.power_text import power_mark
 from fabric.study import Study
+
+_Words = Callable[[float | None], str]
 
 
 def per(value: float | None, amount: float | None) -> float | None:
@@ -30,22 +33,24 @@ def cost_lines(studies: Sequence[Study], baseline: Study) -> list[Line]:
     def cash(amount: float | None) -> str:
         return money(amount, baseline.prices.currency)
 
-    def line(label: str, value: Callable[[Bill], float | None], words: Callable[[float | None], str]) -> Line:
-        return Line(label, [_cell(study.bill, value(study.bill), value(baseline.bill), words) for study in studies])
+    def line(
+        label: str, value: Callable[[Bill], float | None], words: _Words, mark: Callable[[Bill], str] = cost_mark
+    ) -> Line:
+        return Line(label, [_cell(mark(s.bill), value(s.bill), value(baseline.bill), words) for s in studies])
 
     models = [switch_catalogue()[s.design.switch].title if s.design.switch else "generic" for s in (baseline, *studies)]
     return [
         line("Fabric cost", lambda bill: bill.cost, cash),
         line(f"Cost per {noun}", lambda bill: per(bill.cost, size(bill)), cash),
         line("Cost per GB/s delivered", lambda bill: per(bill.cost, bill.delivered_gbyte_s), cash),
-        line("Fabric power", lambda bill: bill.power_kw, power),
+        line("Fabric power", lambda bill: bill.power_kw, power, power_mark),
         line(f"Cost with {number(baseline.site.years)} years of electricity", lambda bill: bill.lifetime_cost, cash),
         Line("Switch model", [Cell(model, trend="same" if model == models[0] else "differs") for model in models[1:]]),
     ]
 
 
-def _cell(bill: Bill, value: float | None, base: float | None, words: Callable[[float | None], str]) -> Cell:
-    text = words(value) if value is None else cost_mark(bill) + words(value)
+def _cell(mark: str, value: float | None, base: float | None, words: _Words) -> Cell:
+    text = words(value) if value is None else mark + words(value)
     if value is None or not base or isclose(value, base):
         return Cell(text)
     change = ("+" if value > base else "−") + percent(abs(value / base - 1))

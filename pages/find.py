@@ -25,6 +25,8 @@ else:
             st.warning(text.message(f"Nothing fits. {found.reason}"))
             if found.nearest:
                 find_views.show_choice(workspace.study(found.nearest), requirement, "Nearest miss")
+        if found.warning:
+            st.warning(text.message(found.warning))
     toolbar.show_notice()
     if found.designs:
         find_views.show_front(found, chosen, requirement)

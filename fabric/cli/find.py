@@ -48,6 +48,7 @@ def run(options: argparse.Namespace) -> None:
     found = find(requirement, workspace.prices, workspace.site)
     studies = [workspace.study(design) for design in found.designs]
     remarks = [f"Nothing fits. {found.reason}"] if found.reason else []
+    remarks += [f"Warning: {found.warning}"] if found.warning else []
     if options.json:
         print_json(studies, options)
         if remarks or found.doubt:

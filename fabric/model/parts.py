@@ -127,6 +127,7 @@ def medium_part(medium: str, gbit_s: float, legs: int = 1) -> Part:
     nearest = min(map(int, record["speeds"]), key=lambda speed: (round(abs(log(speed / gbit_s)), 9), -speed))
     figures, is_module = record["speeds"][str(nearest)], "fibre" in record
     suffix, words, factor = _legs(1 if is_module else legs)
+    splitter_reach_m = figures.get("splitter_reach_m") if legs > 1 and nearest == gbit_s else None
     return Part(
         f"{medium}-{gbit_s:.8g}g{suffix}",
         "module" if is_module else "cable",
@@ -134,7 +135,7 @@ def medium_part(medium: str, gbit_s: float, legs: int = 1) -> Part:
         _scaled(figures["price_usd"] * factor, gbit_s, nearest),
         _scaled(figures.get("price_usd_per_m", 0) * factor, gbit_s, nearest),
         _scaled(figures["watts"] * (1 if is_module else 2), gbit_s, nearest),
-        figures["reach_m"],
+        splitter_reach_m or figures["reach_m"],
         is_generic=nearest != gbit_s,
         source=figures["source"] if nearest == gbit_s else f"Scaled from the {nearest}G part",
     )

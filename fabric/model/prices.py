@@ -18,6 +18,16 @@ Edits = Mapping[tuple[str, Column], float | None]
 CATALOGUE_CURRENCY = "USD"
 
 
+def applies(column: Column, part: Part) -> bool:
+    return column == "price" or (part.kind == "cable" if column == "price_per_m" else part.kind != "other")
+
+
+def check_applies(column: Column, part: Part, value: float | None) -> None:
+    if value and not applies(column, part):
+        reason = "draws no power" if column == "watts" else "is not sold by length"
+        raise FabricError(f"{part.id} {reason}. Leave its {column} empty.")
+
+
 def parse_amount(what: str, raw: object, least: float = 0, most: float = 1e12, mark: DecimalMark = ".") -> float:
     try:
         value = parse_number(str(raw), decimal_mark=mark)
@@ -61,6 +71,9 @@ class Prices:
         key = (part.id, column)
         return self._edited[key] if key in self._edited else self.assumed(part, column)
 
+    def is_own(self, part: Part, column: Column) -> bool:
+        return (part.id, column) in self._edited
+
     def each(self, part: Part, length_m: float = 0) -> float | None:
         price, per_m = self.figure(part, "price"), self.figure(part, "price_per_m") if length_m else 0
         return None if price is None or per_m is None else price + per_m * length_m
@@ -69,7 +82,7 @@ class Prices:
         """Where a part's price comes from."""
         if self.each(part, part.kind == "cable") is None:
             return "missing"
-        if (part.id, "price") in self._edited:
+        if self.is_own(part, "price") or self.is_own(part, "price_per_m"):
             return "your price"
         return "generic assumption" if part.is_generic else "planning assumption"
 
@@ -78,9 +91,8 @@ class Prices:
         merged = dict(self.edits)
         for (name, column), value in edits.items():
             part = part_named(name)
-            if column == "price_per_m" and part.kind != "cable":
-                if value:
-                    raise FabricError(f"{part.id} is not sold by length. Leave its price_per_m empty.")
+            if not applies(column, part):
+                check_applies(column, part, value)
                 continue
             merged[part.id, column] = value
             if value == self.assumed(part, column):

@@ -17,6 +17,7 @@ from fabric.model.sizing import Sizing
 from fabric.model.units import count, listed, number
 from fabric.physical.cabling import Cabling, cabling_of, is_laid_out
 from fabric.physical.cages import splits_a_cage
+from fabric.physical.caveats import caveats
 from fabric.physical.floor import Floor
 from fabric.physical.hardware import hardware_of, room_for
 from fabric.physical.media import offers, stock_lengths_m
@@ -157,11 +158,13 @@ class Bill:
                 f"A rack holds {count(room.nodes_per_rack, 'node')}, which breaks up NVLink domains of "
                 f"{node.nodes_per_domain}. Raise the site's rack height or power."
             )
-        if splits_a_cage(sizing, per_cage := hardware_of(sizing.topology, self.switch).ports_per_cage):
+        hardware = hardware_of(sizing.topology, self.switch)
+        if splits_a_cage(sizing, per_cage := hardware.ports_per_cage):
             texts.append(
                 f"A cage of this switch holds {per_cage} ports, and this split has two tiers share one. The bill gives "
                 f"each tier cages of its own; choose port counts in multiples of {per_cage} to build it as billed."
             )
+        texts += caveats(self.switch, hardware, self.cabling, self.prices)
         return [Finding(text, "site", level="note") for text in texts]
 
 

@@ -13,13 +13,17 @@ from fabric.model.units import count, money, percent, power
 from fabric.search.front import Front, Progress, Search
 from fabric.search.requirement import Requirement
 from fabric.search.setups import Setup, setups
+from fabric.search.unpriced import unpriced_warning
 from fabric.study import Study
 from fabric.topologies import FAMILIES, size, size_if_possible
 
 
 @dataclass(frozen=True)
 class Found:
-    """`designs` is the front, cheapest first. If it is empty, `binding` names the constraint and `reason` words it."""
+    """`designs` is the front, cheapest first. If it is empty, `binding` names the constraint and `reason` words it.
+
+    `warning` names the parts that a missing figure kept out of the search.
+    """
 
     designs: tuple[Design, ...]
     candidate_count: int
@@ -28,6 +32,7 @@ class Found:
     binding: str = ""
     reason: str = ""
     nearest: Design | None = None
+    warning: str = ""
 
     @property
     def method(self) -> str:
@@ -43,7 +48,9 @@ class Found:
 def find(requirement: Requirement, prices: Prices, site: Site, progress: Progress = lambda _: None) -> Found:
     front = Search(requirement, prices, site).run(progress)
     designs = tuple(_design(point.setup, requirement) for point in front.points)
-    found = Found(designs, front.candidate_count, front.priced_count, front.doubt)
+    found = Found(
+        designs, front.candidate_count, front.priced_count, front.doubt, warning=unpriced_warning(requirement, prices)
+    )
     if designs:
         return found
     binding, reason, nearest = _miss(requirement, prices, site)

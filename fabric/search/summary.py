@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from fabric.comparison import MARKS, marked_share
-from fabric.model.units import Unit, bandwidth, money, power
+from fabric.model.units import Unit, bandwidth, money
+from fabric.physical.power_text import marked_power
 from fabric.search.requirement import Requirement
 from fabric.study import Study
 
@@ -22,7 +23,7 @@ def front_rows(studies: Sequence[Study], requirement: Requirement, unit: Unit) -
             f"{requirement.measure.capitalize()} per node": marked_bandwidth(study, requirement, unit),
             "Efficiency": marked_share(study.sizing.efficiency, MARKS[study.sizing.bisection_is]),
             "All-to-all": marked_share(study.sizing.all_to_all_share, MARKS[study.sizing.all_to_all.certainty]),
-            "Power": power(study.bill.power_kw),
+            "Power": marked_power(study.bill),
             "Ports": f"{study.design.radix} × {study.design.link_gbit_s:g}G"
             + f" ÷ {study.design.split}" * (study.design.split > 1),
             "Tiers": str(study.sizing.tier_count),

@@ -9,7 +9,7 @@ from fabric.model.field_names import normalise
 from fabric.model.limits import MAX_DESIGNS_PER_FILE
 from fabric.model.numbers import DecimalMark, infer_decimal_mark
 from fabric.model.parts import Kind, Part, catalogue_switch, part_named
-from fabric.model.prices import COLUMNS, Column, Prices, parse_amount, parse_currency, parse_rate
+from fabric.model.prices import COLUMNS, Column, Prices, check_applies, parse_amount, parse_currency, parse_rate
 from fabric.model.switches import switch_catalogue
 from fabric.model.units import CURRENCY_SIGNS
 from fabric.storage.table import Row, read_table, write_table
@@ -114,7 +114,11 @@ class _Reader:
         self.currency = code
 
     def _read_part(self, cells: dict[str, str]) -> None:
-        part, rate = part_named(cells.get("part", "")), parse_rate(cells.get("per_usd"), self.mark)
+        if "part" not in cells:
+            raise FabricError("The part is empty. Give its id, such as nvidia-qm9700, or remove the row.")
+        if cells["part"].lower().rstrip(":") in ("total", "totals", "sum"):
+            return
+        part, rate = part_named(cells["part"]), parse_rate(cells.get("per_usd"), self.mark)
         if rate and self.per_usd not in (None, rate):
             raise FabricError(f"per_usd {rate:g} differs from the {self.per_usd:g} above. Give one rate.")
         self.per_usd = rate or self.per_usd
@@ -122,5 +126,6 @@ class _Reader:
             if cell := cells.get(column):
                 text = cell.removesuffix("W") if column == "watts" else _amount(cell)[0]
                 value = None if cell.lower() in _MISSING else parse_amount(column, text, mark=self.mark)
+                check_applies(column, part, value)
                 if self.edits.setdefault((part.id, column), value) != value:
                     raise FabricError(f"{quote(cell)} is a second {column} for {part.id}. Keep one of the two rows.")

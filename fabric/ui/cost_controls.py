@@ -9,13 +9,23 @@ import streamlit as st
 from fabric.model.errors import FabricError, FileError, quote
 from fabric.model.limits import MAX_FILE_MBYTE
 from fabric.model.parts import Part
-from fabric.model.prices import CATALOGUE_CURRENCY, COLUMNS, Column, Prices, parse_amount, parse_currency, parse_rate
+from fabric.model.prices import (
+    CATALOGUE_CURRENCY,
+    COLUMNS,
+    Column,
+    Prices,
+    applies,
+    parse_amount,
+    parse_currency,
+    parse_rate,
+)
 from fabric.model.site import SETTINGS
 from fabric.model.units import count, number
 from fabric.physical.bill import Bill
 from fabric.storage.price_csv import listed_parts, read_price_csv
 from fabric.ui import state, text
 from fabric.ui.switch_picker import switch_picker
+from fabric.workspace import Workspace
 
 
 def cost_sidebar(bill: Bill | None) -> None:
@@ -62,14 +72,16 @@ def _set_prices(prices: Prices, message: str = "") -> None:
     state.update(replace(state.workspace(), prices=prices), message, undoable=bool(message))
 
 
+def editor_parts(workspace: Workspace) -> list[Part]:
+    """In an order that no price affects, so that a row stays put when it is edited."""
+    return list(dict.fromkeys([*listed_parts(replace(workspace, prices=Prices()).parts()), *workspace.parts()]))
+
+
 def price_editor() -> None:
     workspace = state.workspace()
     # A new key empties the table's edits and the uploader, once they are in the workspace.
     edition = st.session_state.setdefault("price edition", 0)
-    prices, parts = (
-        workspace.prices,
-        listed_parts(workspace.parts()),
-    )
+    prices, parts = workspace.prices, editor_parts(workspace)
     with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
         with (
             st.form("currency", border=False, width="content"),
@@ -123,8 +135,7 @@ def price_editor() -> None:
 
 
 def _shown(prices: Prices, part: Part, column: Column) -> float | None:
-    applies = column == "price" or (part.kind == "cable" if column == "price_per_m" else part.kind != "other")
-    return prices.figure(part, column) if applies else None
+    return prices.figure(part, column) if applies(column, part) else None
 
 
 @state.action
@@ -142,6 +153,8 @@ def _edit(key: str, parts: list[Part]) -> None:
 def _convert(currency_key: str, rate_key: str) -> None:
     prices = state.workspace().prices
     currency, per_usd = parse_currency(st.session_state[currency_key]), parse_rate(st.session_state[rate_key].strip())
+    if currency == CATALOGUE_CURRENCY == prices.currency and per_usd not in (None, 1):
+        raise FabricError(f"A rate of {per_usd:g} needs a currency other than {currency}. Give its code, such as EUR.")
     _set_prices(prices.converted(currency, per_usd), f"Prices are now in {currency}.")
 
 

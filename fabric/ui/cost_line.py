@@ -1,7 +1,8 @@
 """Cost and power in a few words, for the design pages."""
 
 from fabric.cost_lines import cost_mark
-from fabric.model.units import money, power
+from fabric.model.units import money
+from fabric.physical.power_text import marked_power
 from fabric.study import Study
 from fabric.ui import text
 
@@ -12,5 +13,5 @@ def cost_text(study: Study) -> str:
     if bill.refusal:
         return "no price (the Cost page says why)"
     cost = "an unknown cost" if bill.cost is None else cost_mark(bill) + money(bill.cost, bill.prices.currency)
-    drawn = "unknown power" if bill.power_kw is None else power(bill.power_kw)
+    drawn = "unknown power" if bill.power_kw is None else marked_power(bill)
     return text.escaped(f"{cost} and {drawn}" + ("" if bill.cost is None else f" at {bill.priced_at}"))

@@ -11,6 +11,7 @@ from fabric.exporters import EXPORTERS
 from fabric.model.parts import KWH
 from fabric.model.units import Unit, count, in_unit, listed, money, number, power
 from fabric.physical.bill import Bill
+from fabric.physical.power_text import marked_power
 from fabric.ui import text
 from fabric.ui.charts import show_chart
 from fabric.workspace import Workspace
@@ -24,14 +25,14 @@ def show_totals(bill: Bill, unit: Unit) -> None:
         return mark * (amount is not None) + money(amount, bill.prices.currency)
 
     cost = "has no price" if bill.cost is None else f"costs {cash(bill.cost)}"
-    drawn = "" if bill.power_kw is None else f" and draws {power(bill.power_kw)}"
+    drawn = "" if bill.power_kw is None else f" and draws {marked_power(bill)}"
     st.title(text.escaped(f"The fabric for {count(size, noun)} {cost}{drawn}"), anchor=False)
     delivered = in_unit(bill.delivered_gbyte_s, unit)
     metrics = (
         ("Fabric cost", cash(bill.cost), bill.priced_at),
         (f"Per {noun}", cash(per(bill.cost, size)), f"and {power(per(bill.power_kw, size))}"),
         (f"Per {unit} delivered", cash(per(bill.cost, delivered)), f"and {power(per(bill.power_kw, delivered))}"),
-        ("Power", power(bill.power_kw), "switches and optics"),
+        ("Power", marked_power(bill), "switches and optics"),
         (
             f"Over {number(bill.site.years)} years",
             cash(bill.lifetime_cost),

@@ -11,6 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import fabric
+from fabric.cost_lines import cost_lines
 from fabric.exporters import EXPORTERS
 from fabric.model.parts import part_named
 from fabric.model.prices import Prices
@@ -166,6 +167,37 @@ def test_a_missing_figure_is_never_zero(column, lost, kept):
     assert getattr(result, lost) is None
     assert getattr(result, kept) == getattr(fabric.evaluate(), kept)
     assert "switch-36x200g" in result.warnings[-1]
+
+
+def test_a_medium_avoided_for_lack_of_a_price_is_named():
+    plain, lacking = (
+        Workspace(prices=Prices().edited(edits)).study(fabric.Design()).bill
+        for edits in ({("dac-200g", "price"): 5000}, {("dac-200g", "price"): None, ("lr-200g", "price"): None})
+    )
+    assert (plain.notes, plain.cost) == ([], lacking.cost)
+    assert [note.what[:27] for note in lacking.notes] == ["With no price for dac-200g,"]
+
+
+@pytest.mark.parametrize(
+    ("switch", "edits", "is_estimate"),
+    [
+        ("qm9700", {}, False),
+        ("qm8700", {}, True),
+        ("slingshot", {}, True),
+        ("qm8700", {("qm8700", "watts"): 300}, False),
+    ],
+)
+def test_a_wattage_without_a_source_is_shown_as_an_estimate(switch, edits, is_estimate):
+    study = Workspace(prices=Prices().edited(edits)).study(fabric.Design(switch=switch))
+    (line,) = (line for line in cost_lines([study], study) if line.label == "Fabric power")
+    assert line.cells[0].text.startswith("≈") == any("watts" in note.what for note in study.bill.notes) == is_estimate
+
+
+def test_only_the_passive_splitter_reaches_three_metres():
+    """NVIDIA's MCP7Y00 splitter is sold up to 3 m, and the MCP4Y10 twin cable up to 2 m."""
+    bill = Workspace(site=Site(in_rack_m=2.8)).study(fabric.Design(switch="qm9700", leaves=1)).bill
+    assert 3 in bill.links_by_length()["passive copper"]
+    assert part_named("dac-800g").reach_m == 2
 
 
 def test_currencies_never_mix():

@@ -126,6 +126,14 @@ def test_the_published_superpod_is_found_and_priced_as_evaluate_prices_it(run, t
     assert run("evaluate", tmp_path / "found.json", "--json").out == out
 
 
+def test_parts_left_out_for_lack_of_a_price_are_named(run, tmp_path):
+    flags = ("find", "--nodes", "40", "--switch", "qm9700,qm8700", "--family", "fat-tree")
+    (tmp_path / "prices.csv").write_text("part,price\nqm8700,unknown\n")
+    assert "could not use" not in run(*flags).out
+    assert "could not use nvidia-qm8700, for" in run(*flags, "--prices", tmp_path / "prices.csv").out
+    assert "nvidia-qm8700" in run(*flags, "--json", "--prices", tmp_path / "prices.csv").err
+
+
 def test_designs_can_grow_to_the_size_asked():
     asked = {"radix": 8, "nodes": 24, "min_efficiency": 1, "family": "fat-tree"}
     (now,), (later,) = found(**asked).designs, found(**asked, grow_to=100).designs

@@ -39,6 +39,7 @@ def test_the_price_csv_loads_back():
     "text",
     [
         "part,price,currency\nnvidia-qm9700,28500.5,eur\n",
+        "part,price,currency\nnvidia-qm9700,28500.5,eur\nTotal,28500.5,\n",
         "Quote 7\n\nPart;Unit price;Watts\nQM9700;28.500,50 €;\n",
         'Part,Price (EUR)\nNVIDIA QM9700,"28,500.50"\n',
     ],
@@ -54,6 +55,8 @@ def test_price_lists_as_people_save_them(text):
     [
         ("part,price\nqm9701,5", "Line 2: No part is called"),
         ("part,price\nqm9700,-5", "price cannot be"),
+        ("part,watts\ngpu,700", "Line 2: gpu draws no power"),
+        ("part,price\n,700", "Line 2: The part is empty"),
         ("part,price\nqm9700,ask", "not a number"),
         ("part,price\nqm9700,€5\nmm-400g,£5", "Line 3: GBP differs"),
         ("part,price\nqm9700,5\nqm9700,6", "a second price"),
@@ -71,6 +74,11 @@ def test_bad_price_lists_name_cause_and_place(text, message):
 def test_a_list_with_no_price_per_metre_gives_whole_prices():
     prices = read_price_csv(b"part,price\ndac-200g,99\n", Prices())
     assert [line.price_each for line in Workspace(prices=prices).study(Design(leaves=1)).bill.lines] == [11_100, 99]
+
+
+def test_an_own_price_per_metre_is_no_planning_price():
+    prices = read_price_csv(b"part,price_per_m\ndac-200g,9\n", Prices())
+    assert Workspace(prices=prices).study(Design(leaves=1)).bill.priced_at == "your and planning prices"
 
 
 def test_changing_currency_converts_the_users_prices():

@@ -8,6 +8,8 @@ from playwright.sync_api import expect
 from streamlit.testing.v1 import AppTest
 
 import fabric
+from fabric.model.prices import Prices
+from fabric.ui.cost_controls import editor_parts
 from fabric.ui.cost_line import cost_text
 from fabric.workspace import Workspace
 from tests.support.browser import ROOT
@@ -67,6 +69,11 @@ def test_comparison_gives_a_break_even_and_a_growth_bill():
 
 def test_cost_text_is_escaped():
     assert cost_text(Workspace().study(fabric.Design(leaves=1))) == r"\$14.7k and 259 W at planning prices"
+
+
+def test_rows_of_the_price_table_stay_put_when_edited():
+    edited = Prices().edited({("cornelis-cn5000", "price"): 9000, ("aoc-200g", "price"): None})
+    assert editor_parts(Workspace(prices=edited)) == editor_parts(Workspace())
 
 
 def test_prices_are_edited_and_travel_with_the_link(visit):
