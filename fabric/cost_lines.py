@@ -67,8 +67,9 @@ def growth_sentences(growth: Growth, currency: str) -> list[str]:
     ]
     if (early := growth.early) and early.moved_links < growth.moved_links:
         extra = "an unknown sum" if early.extra_cost is None else money(abs(early.extra_cost), currency)
+        rest = ", with the spines and links that a third tier needs," * early.adds_tier
         sentences.append(
-            f"Buying all {early.amount:,} {early.what} at the start costs {extra} "
+            f"Buying all {early.amount:,} {early.what} at the start{rest} costs {extra} "
             f"{'less' if (early.extra_cost or 0) < 0 else 'more'} then, and spares "
             f"{'every move' if not early.moved_links else f'{growth.moved_links - early.moved_links:,} of the moves'}."
         )

@@ -25,12 +25,13 @@ class Purchase(NamedTuple):
 
 
 class Early(NamedTuple):
-    """Buying the larger design's `what` from the start."""
+    """Buying the larger design's `what` from the start. With `adds_tier`, the cost covers a whole third tier."""
 
     what: str
     amount: int
     extra_cost: float | None
     moved_links: int
+    adds_tier: bool = False
 
 
 @dataclass(frozen=True)
@@ -103,4 +104,5 @@ def _early(small: Bill, large: Bill) -> Early | None:
         return None
     cost = bill_for(ready, small.switch, small.prices, small.site).cost
     extra = None if cost is None or small.cost is None else cost - small.cost
-    return Early(what, int(target.inputs[what]) * target.topology.planes, extra, moved_links(ready, target))
+    amount, adds_tier = int(target.inputs[what]) * target.topology.planes, bool(ready.cores and not small.sizing.cores)
+    return Early(what, amount, extra, moved_links(ready, target), adds_tier)

@@ -40,6 +40,13 @@ def test_doubling_moves_half_the_core_links_unless_the_cores_are_bought_first():
     assert "spares every move" in growth_sentences(growth, "USD")[1]
 
 
+def test_cores_bought_early_for_a_two_tier_tree_bring_a_whole_tier():
+    growth = growth_bill(bill(nodes=256), bill(nodes=512))
+    assert growth.early.extra_cost > (64 + 32) * 32_000
+    assert "64 cores at the start, with the spines and links" in growth_sentences(growth, "USD")[1]
+    assert not growth_bill(bill(nodes=512), bill(nodes=1024)).early.adds_tier
+
+
 @pytest.mark.parametrize(
     "fields", [{}, {"family": "megafly", "group_size": 8}, {"family": "dragonfly", "group_size": 8}]
 )
