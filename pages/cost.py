@@ -28,7 +28,7 @@ titles = {"breakdown": "Cost and power", "bill": "Bill of materials", "floor": "
 name, tab = lazy_tabs(titles, "cost tabs")
 with tab:
     if name == "prices":
-        price_editor()
+        price_editor(study.bill if study else None)
         cost_views.download("Download the price CSV", "prices", workspace)
     elif study and name == "floor":
         cost_views.show_floor(study.bill)

@@ -102,6 +102,13 @@ class Bill:
     def installed(self, kind: Kind) -> int:
         return sum(line.installed for line in self.lines if line.part.kind == kind)
 
+    def quantities(self) -> Counter[Part]:
+        """How many of each part to buy, with spares."""
+        amounts: Counter[Part] = Counter()
+        for line in self.lines:
+            amounts[line.part] += line.installed + line.spares
+        return amounts
+
     def parts_considered(self) -> list[Part]:
         """Those on the bill, then those of the media that lost on price."""
         hardware = hardware_of(self.sizing.topology, self.switch)

@@ -1,6 +1,5 @@
 """From one size of a design to a larger: what to buy, what to move, and what buying early changes."""
 
-from collections import Counter
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -59,7 +58,7 @@ def is_growth(small: Bill, large: Bill) -> bool:
 
 
 def growth_bill(small: Bill, large: Bill) -> Growth:
-    before, after = _amounts(small), _amounts(large)
+    before, after = small.quantities(), large.quantities()
     purchases = []
     for part in {**after, **before}:
         if amount := after[part] - before[part]:
@@ -67,13 +66,6 @@ def growth_bill(small: Bill, large: Bill) -> Growth:
             purchases.append(Purchase(part, amount, cost and cost * amount / after[part]))
     sizing, moved = small.sizing, moved_links(small.sizing, large.sizing)
     return Growth(tuple(purchases), sizing.switch_link_count, moved, _early(small, large) if moved else None)
-
-
-def _amounts(bill: Bill) -> Counter[Part]:
-    amounts: Counter[Part] = Counter()
-    for line in bill.lines:
-        amounts[line.part] += line.installed + line.spares
-    return amounts
 
 
 def moved_links(small: Sizing, large: Sizing) -> int:

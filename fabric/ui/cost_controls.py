@@ -8,6 +8,7 @@ import streamlit as st
 
 from fabric.model.errors import FabricError, FileError, quote
 from fabric.model.limits import MAX_FILE_MBYTE
+from fabric.model.numbers import plain_number
 from fabric.model.parts import Part
 from fabric.model.prices import (
     CATALOGUE_CURRENCY,
@@ -77,7 +78,7 @@ def editor_parts(workspace: Workspace) -> list[Part]:
     return list(dict.fromkeys([*listed_parts(replace(workspace, prices=Prices()).parts()), *workspace.parts()]))
 
 
-def price_editor() -> None:
+def price_editor(bill: Bill | None) -> None:
     workspace = state.workspace()
     # A new key empties the table's edits and the uploader, once they are in the workspace.
     edition = st.session_state.setdefault("price edition", 0)
@@ -103,16 +104,18 @@ def price_editor() -> None:
         reset = partial(_set_prices, Prices(), "Prices are back on the planning assumptions.")
         st.button("Reset prices", on_click=state.action(reset), disabled=prices == Prices())
     figures = {column: [_shown(prices, part, column) for part in parts] for column in COLUMNS}
+    quantities = bill.quantities() if bill else {}
     frame = pd.DataFrame(
         {"Part": [part.title for part in parts]}
-        | {column: pd.Series(values, dtype=float) for column, values in figures.items()}
+        | figures
         | {
+            "On the bill": [_grouped(quantities.get(part)) for part in parts],
             "Price is": [prices.basis(part) for part in parts],
             "Id": [part.id for part in parts],
             "Source": [part.source for part in parts],
         }
     )
-    titles = (f"Price ({prices.currency})", "Per metre", "Watts")
+    titles = (f"Price ({prices.currency})", "Per metre", "Watts", "On the bill")
     key = f"prices {edition}"
     st.data_editor(
         frame,
@@ -122,29 +125,34 @@ def price_editor() -> None:
         placeholder="",
         disabled=[column for column in frame if column not in COLUMNS],
         column_config={
-            column: st.column_config.NumberColumn(title, min_value=0, format="localized")
-            for column, title in zip(COLUMNS, titles, strict=True)
+            # A number column would drop 27,500 without a word.
+            column: st.column_config.TextColumn(title, max_chars=30, alignment="right")
+            for column, title in zip((*COLUMNS, "On the bill"), titles, strict=True)
         },
         on_change=_edit,
         args=(key, parts),
     )
     st.caption(
-        "Click a figure to change it. A cable costs its price plus so much per metre. A cleared figure is missing, "
-        "not zero: a medium without a price is avoided where another reaches. Prices travel with the link."
+        "Double-click a figure to change it. A cable costs its price plus so much per metre. A cleared figure is "
+        "missing, not zero: a medium without a price is avoided where another reaches. Prices travel with the link."
     )
 
 
-def _shown(prices: Prices, part: Part, column: Column) -> float | None:
-    return prices.figure(part, column) if applies(column, part) else None
+def _grouped(value: float | None) -> str:
+    return "" if value is None else f"{plain_number(value):,}"
+
+
+def _shown(prices: Prices, part: Part, column: Column) -> str:
+    return _grouped(prices.figure(part, column)) if applies(column, part) else ""
 
 
 @state.action
 def _edit(key: str, parts: list[Part]) -> None:
     st.session_state["price edition"] += 1
     edits = {
-        (parts[row].id, column): None if value is None else parse_amount(column, value)
+        (parts[row].id, column): parse_amount(column, typed) if (typed or "").strip() else None
         for row, cells in st.session_state[key]["edited_rows"].items()
-        for column, value in cells.items()
+        for column, typed in cells.items()
     }
     _set_prices(state.workspace().prices.edited(edits))
 

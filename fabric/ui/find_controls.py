@@ -16,6 +16,10 @@ from fabric.ui import state
 _DEFAULTS = {"size": "8,192", "in": "gpus", "type": "dgx-b200", "by": "bisection", "least": "50"}
 _NO_NODE, _OWN_NODE = "none", "design"
 _MEASURES = {"bisection": "min_efficiency", "all-to-all": "min_all_to_all"}
+# A chosen switch shows only its first dozen letters, which must tell the models apart.
+_SWITCHES = {
+    name: f"{each.title.removeprefix('NVIDIA ')} ({each.network})" for name, each in switch_catalogue().items()
+}
 
 
 def _asked(key: str) -> str:
@@ -96,9 +100,7 @@ def requirement_sidebar() -> Requirement:
                 measure,
             ),
         )
-        _several(
-            "allow", "Switches", {name: f"{each.title} ({each.network})" for name, each in switch_catalogue().items()}
-        )
+        _several("allow", "Switches", _SWITCHES)
         _several("families", "Families", {name: family.title for name, family in FAMILIES.items()})
         with st.grid(2, min_column_width=100):
             _box("budget", f"Budget ({workspace.prices.currency})", "such as 7.5M")

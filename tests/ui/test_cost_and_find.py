@@ -85,7 +85,7 @@ def test_prices_are_edited_and_travel_with_the_link(visit):
     user.page.mouse.click(cell["x"] + 20, cell["y"] + 52, delay=50)
     for key in ("ArrowRight", "Enter"):
         user.page.keyboard.press(key, delay=200)
-    user.page.locator(".gdg-input").fill("10000")
+    user.page.locator(".gdg-input").fill("10,000")
     with user.rerun():
         user.page.keyboard.press("Enter", delay=200)
     expect(user.headline).to_contain_text("$13.8k")
