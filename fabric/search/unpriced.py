@@ -30,7 +30,7 @@ def unpriced_warning(requirement: Requirement, prices: Prices) -> str:
     if len(names) > _MOST_NAMED:
         names[_MOST_NAMED - 1 :] = [f"{len(names) - _MOST_NAMED + 1} more parts"]
     return (
-        f"A cheaper design may exist: the search could not use {listed(names)}, for lack of a price"
+        f"Designs may be missing: the search could not use {listed(names)}, for lack of a price"
         f"{' or a wattage' * bool(requirement.max_power_kw)}. Give the missing figures"
         f"{f', or a rate for {prices.currency}' * (not prices.per_usd)}."
     )
