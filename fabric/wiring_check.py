@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 
-from fabric.comparison import MARKS, certainty_mark, marked_rate
 from fabric.model.sizing import Rate, Sizing
 from fabric.model.units import Unit, bandwidth, number, percent
 from fabric.network import wording
 from fabric.network.failures import Outcome
 from fabric.network.scenario import Scenario
 from fabric.resilience import design_bench
+from fabric.wording import MARKS, certainty_mark, marked_rate
 
 _CLOSE = 1e-6
 

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from fabric import comparison
+from fabric import comparison, wording
 from fabric.charts.comparison_bars import comparison_bars
 from fabric.charts.tables import named_sentences, side_by_side
 from fabric.cost_lines import cost_lines
@@ -24,7 +24,7 @@ st.title(
     f"{pinned} side by side" if workspace.pinned else "Nothing is pinned yet: the three classic designs",
     anchor=False,
 )
-st.html(named_sentences([(study.design.name, comparison.sentence(study, baseline, unit)) for study in studies]))
+st.html(named_sentences([(study.design.name, wording.sentence(study, baseline, unit)) for study in studies]))
 
 with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
     if not workspace.pinned:

@@ -2,12 +2,12 @@
 
 import streamlit as st
 
-from fabric.comparison import headline
 from fabric.model.errors import FabricError, quote
 from fabric.model.units import count
 from fabric.topologies.groups.grouped import Grouped
 from fabric.ui import export_controls, state, text, toolbar
 from fabric.ui.export_cards import file_button
+from fabric.wording import headline
 
 workspace = state.workspace()
 export_controls.sidebar()

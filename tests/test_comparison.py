@@ -1,4 +1,4 @@
-from fabric import Design, comparison
+from fabric import Design, comparison, wording
 from fabric.study import Study
 from fabric.workspace import Workspace
 
@@ -6,7 +6,7 @@ ONE_TO_ONE, THREE_TO_ONE = Study(Design()), Study(Design(down=27))
 
 
 def test_sentence_states_the_trade():
-    sentence = comparison.sentence(THREE_TO_ONE, ONE_TO_ONE, "GB/s")
+    sentence = wording.sentence(THREE_TO_ONE, ONE_TO_ONE, "GB/s")
     assert sentence == "144 more nodes at a third of the bandwidth each, with as many switches. Not fit for all-to-all."
 
 

@@ -3,9 +3,9 @@
 from fabric.charts import blocks
 from fabric.charts.drawing import Drawing
 from fabric.charts.style import BLUE, GREY, PINK
-from fabric.comparison import certainty_mark
 from fabric.model.units import Unit, bandwidth, count
 from fabric.topologies.fat_tree.tree import FatTree
+from fabric.wording import certainty_mark
 
 _POD_BLOCKS = 8
 

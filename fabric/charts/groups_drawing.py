@@ -6,9 +6,9 @@ from math import cos, pi, sin
 from fabric.charts import blocks
 from fabric.charts.drawing import Drawing, Point
 from fabric.charts.style import BLUE, FAINT, GREY, ORANGE, PINK
-from fabric.comparison import certainty_mark
 from fabric.model.units import Unit, bandwidth, count
 from fabric.topologies.groups.grouped import Grouped
+from fabric.wording import certainty_mark
 
 _MOST_MESHED = 20
 _MOST_DOTS = 110

@@ -7,11 +7,11 @@ from math import log10
 from fabric.charts.drawing import Drawing
 from fabric.charts.node_drawing import GREEN
 from fabric.charts.style import BLUE, ORANGE, TEXT_PX, Chart, Spec, axis, chart, label
-from fabric.comparison import MARKS
 from fabric.jobs.collectives import Estimate
 from fabric.jobs.estimate_text import bus_text, time_text
 from fabric.jobs.ladder import Rung, cliff
 from fabric.model.units import Unit, bandwidth, count, in_unit, number
+from fabric.wording import MARKS
 
 _WIDTH_PX, _HEIGHT_PX, _BAR_PX = 520, 320, 390
 

@@ -4,10 +4,10 @@ from math import log10
 
 from fabric import sweeps
 from fabric.charts.style import BLUE, ORANGE, SCALE, TEXT_PX, Chart, Spec, axis, chart, dashed_vertical, label
-from fabric.comparison import headline
 from fabric.model.sizing import Sizing
 from fabric.model.units import Unit, bandwidth, in_unit, percent
 from fabric.topologies.fat_tree.tree import FatTree
+from fabric.wording import headline
 
 
 def _split(sizing: Sizing) -> str:

@@ -6,7 +6,6 @@ from typing import Any
 
 from fabric.cli.arguments import AddParser, add_design_arguments, emit, load_workspace
 from fabric.cli.node import NUMBER, WHOLE
-from fabric.comparison import MARKS
 from fabric.jobs.collectives import Collective, Estimate, collective_title, estimate_collectives
 from fabric.jobs.estimate_text import bus_text, time_text
 from fabric.jobs.gpu_job import packed, scattered
@@ -16,6 +15,7 @@ from fabric.model.errors import FabricError
 from fabric.model.node import check_range
 from fabric.model.units import Unit, bandwidth, count, number
 from fabric.study import Study
+from fabric.wording import MARKS
 
 
 def add_command(add_parser: AddParser) -> None:

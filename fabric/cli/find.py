@@ -44,7 +44,9 @@ def add_command(add_parser: AddParser) -> None:
 def run(options: argparse.Namespace) -> None:
     workspace = with_settings(Workspace(), options)
     limits = {name: getattr(options, name) for name in _LIMITS}
-    requirement = parse_requirement(field_flags(options) | limits | {"switch": ",".join(options.switch)})
+    requirement = parse_requirement(
+        field_flags(options) | limits | {"switch": ",".join(options.switch)}, workspace.prices.currency
+    )
     found = find(requirement, workspace.prices, workspace.site)
     studies = [workspace.study(design) for design in found.designs]
     remarks = [f"Nothing fits. {found.reason}"] if found.reason else []

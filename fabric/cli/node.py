@@ -2,23 +2,21 @@
 
 import argparse
 import json
-import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from fabric.cli.arguments import AddParser, emit
+from fabric.cli.arguments import AddParser, emit, parse_input
 from fabric.cli.node_report import catalogue_table, node_figures, node_table
 from fabric.gpu.domain import whole_domain
 from fabric.gpu.pick import POLICIES, pick_gpus
 from fabric.gpu.revise import REVISABLE, revise
-from fabric.model.errors import FabricError, FileError
+from fabric.model.errors import FabricError
 from fabric.model.node import NodeTopology
 from fabric.model.node_record import read_numbers
 from fabric.model.node_text import node_from_text, node_to_text
 from fabric.model.numbers import parse_number
 from fabric.storage.node_file import read_node_file
-from fabric.storage.text import read_path, read_stream
 
 
 def _typed(read: Callable[[str], Any]) -> Callable[[str], Any]:
@@ -101,8 +99,4 @@ def _load(name: str) -> NodeTopology:
     looks_like_a_path = name == "-" or path.suffix or len(path.parts) > 1 or len(name) > 100
     if name.lstrip().startswith("{") or not (looks_like_a_path or path.is_file()):
         return node_from_text(name)
-    data = read_stream(sys.stdin.buffer) if name == "-" else read_path(path)
-    try:
-        return read_node_file(data)
-    except FabricError as error:
-        raise FileError(f"{'standard input' if name == '-' else name}: {error}") from None
+    return parse_input(name, read_node_file)

@@ -2,12 +2,11 @@
 
 import argparse
 import json
-import sys
 from itertools import groupby
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from fabric.cli.arguments import AddParser, add_design_arguments, emit, load_workspace
+from fabric.cli.arguments import AddParser, add_design_arguments, emit, load_workspace, parse_input
 from fabric.importers.slurm import read_site
 from fabric.jobs import slurm
 from fabric.jobs.collectives import Collective, Estimate, collective_title
@@ -19,7 +18,7 @@ from fabric.model.findings import Finding
 from fabric.model.sizing import Sizing
 from fabric.model.topology import FIELDS
 from fabric.model.units import count
-from fabric.storage.text import decode, read_path, read_stream
+from fabric.storage.text import decode, read_path
 from fabric.study import Study
 
 
@@ -128,11 +127,7 @@ def _text(data: bytes) -> str:
 
 
 def _requests(path: str) -> list[slurm.Request]:
-    data = read_stream(sys.stdin.buffer) if path == "-" else read_path(Path(path))
-    try:
-        return slurm.parse_jobs(_text(data))
-    except FabricError as error:
-        raise FileError(f"{'standard input' if path == '-' else path}: {error}") from None
+    return parse_input(path, lambda data: slurm.parse_jobs(_text(data)))
 
 
 def _cluster_lines(cluster: slurm.Cluster, findings: list[Finding]) -> list[str]:

@@ -21,6 +21,7 @@ from fabric.model.numbers import parse_number
 from fabric.network.scenario import MAX_SEED, MAX_TRIALS, PATTERNS, ROUTINGS, Scenario
 from fabric.storage import read_file
 from fabric.storage.text import write_path
+from fabric.storage.workbook import is_workbook
 from fabric.study import Study
 from fabric.workspace import Workspace
 
@@ -93,7 +94,7 @@ def _load(options: argparse.Namespace, status: Status) -> Study | ImportedFabric
 
     def parse(data: bytes) -> Workspace | ImportedFabric:
         status(reading_text("the file", len(data)))
-        return read_if_fabric(data) or read_file(data)
+        return (None if is_workbook(data) else read_if_fabric(data)) or read_file(data)
 
     if options.designs is None:
         return Study(load_workspace(options).designs[0])

@@ -6,7 +6,7 @@ from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from fabric import comparison, topologies
+from fabric import comparison, topologies, wording
 from fabric.charts.fat_tree_drawing import fat_tree_drawing
 from fabric.charts.groups_drawing import group_drawing, ring_drawing
 from fabric.charts.node_drawing import node_drawing
@@ -47,7 +47,7 @@ def write_report(order: Order) -> str:
     return templates.get_template("report.html.j2").render(
         title=f"{count(len(studies), 'fabric design')} side by side" if studies[1:] else baseline.design.name,
         workspace=embedded_workspace(workspace),
-        sentences=named_sentences([(s.design.name, comparison.sentence(s, baseline, unit)) for s in studies]),
+        sentences=named_sentences([(s.design.name, wording.sentence(s, baseline, unit)) for s in studies]),
         tables=_tables(studies, baseline, unit),
         charts=_charts(studies, baseline, unit),
         designs=[_design(study, unit) for study in studies],
@@ -112,7 +112,7 @@ def _design(study: Study, unit: Unit) -> dict[str, Any]:
     node, findings = study.sizing.node, study.findings + study.bill.gaps + study.bill.notes
     return {
         "name": study.design.name,
-        "headline": comparison.headline(study.sizing, unit),
+        "headline": wording.headline(study.sizing, unit),
         "notes": study.design.notes,
         "drawings": _drawings(study.sizing, unit),
         "node": node and {"name": node.name, "svg": node_drawing(node, unit), "figures": node_figures(node, unit)},

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import xlsxwriter
 
 from fabric import topologies
-from fabric.comparison import FIGURES, MARKS, Figure
+from fabric.comparison import FIGURES, Figure
 from fabric.cost_lines import cost_mark
 from fabric.exporters.assumptions import shared_assumptions
 from fabric.exporters.bom_csv import BOM_COLUMNS, bom_rows
@@ -22,6 +22,7 @@ from fabric.storage.design_csv import write_design_csv
 from fabric.storage.table import unguard
 from fabric.storage.workbook import DESIGNS_SHEET
 from fabric.study import Study
+from fabric.wording import MARKS
 
 MAX_SHEET_ROWS = 1_048_576
 MAX_CELL_CHARACTERS = 32_767

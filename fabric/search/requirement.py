@@ -16,6 +16,7 @@ from fabric.model.topology import FIELDS
 Measure = Literal["bisection", "all-to-all"]
 TOLERANCE = 1e-9
 
+_CURRENCY_ENDINGS = {"$": "D", "€": "EUR", "£": "GBP"}
 _SCALES = {"k": 1e3, "m": 1e6, "b": 1e9}
 
 
@@ -52,7 +53,7 @@ class Requirement:
         return sizing.all_to_all_gbyte_s * sizing.endpoint_count / sizing.node_count
 
 
-def parse_requirement(asked: Mapping[str, Any]) -> Requirement:
+def parse_requirement(asked: Mapping[str, Any], currency: str = "USD") -> Requirement:
     """From flags or URL parameters, as typed. Lists are separated by commas, and empty text is not given."""
     asked = {name: raw for name, raw in asked.items() if raw is not None and str(raw).strip()}
     families = (parse_field("family", word) for word in str(asked.pop("family", "")).split(","))
@@ -77,7 +78,7 @@ def parse_requirement(asked: Mapping[str, Any]) -> Requirement:
         "all-to-all" if "min_all_to_all" in asked and "min_efficiency" not in asked else "bisection",
         _share("min_efficiency", asked),
         _share("min_all_to_all", asked),
-        _budget(asked["budget"]) if "budget" in asked else None,
+        _budget(asked["budget"], currency) if "budget" in asked else None,
         parse_amount("max_power_kw", asked["max_power_kw"], 0.001) if "max_power_kw" in asked else None,
         grow_to,
     )
@@ -100,8 +101,11 @@ def _share(name: str, asked: Mapping[str, Any]) -> float:
         raise FabricError(f"{name} cannot be {quote(text)}. Give 0 to 1, or 0% to 100%.") from None
 
 
-def _budget(raw: object) -> float:
+def _budget(raw: object, currency: str) -> float:
     """`7,500,000`, `7.5M` or `$750k`."""
+    for sign, ending in _CURRENCY_ENDINGS.items():
+        if sign in str(raw) and not currency.endswith(ending):
+            raise FabricError(f"budget is {quote(raw)}, and the prices are in {currency}. Give it in {currency}.")
     text = str(raw).strip().strip("$€£ ")
     scale = _SCALES.get(text[-1:].lower(), 1)
     return parse_amount("budget", text[:-1] if scale > 1 else text, 0.001, 1e15) * scale

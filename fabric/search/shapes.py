@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fabric.model.sizing import Attachment
+from fabric.model.attachment import Attachment
 from fabric.model.topology import Topology
 from fabric.topologies.attachment import BrokenLimit, attach
 from fabric.topologies.fat_tree.sizing import most_leaves

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from fabric.comparison import MARKS, marked_share
 from fabric.model.units import Unit, bandwidth, money
 from fabric.physical.power_text import marked_power
 from fabric.search.requirement import Requirement
 from fabric.study import Study
+from fabric.wording import MARKS, marked_share
 
 
 def marked_bandwidth(study: Study, requirement: Requirement, unit: Unit) -> str:

@@ -1,8 +1,9 @@
 """Nodes on leaves: the part of sizing that all families share."""
 
+from fabric.model.attachment import Attachment
 from fabric.model.findings import Finding
 from fabric.model.node_text import node_from_text
-from fabric.model.sizing import Attachment, Sizing
+from fabric.model.sizing import Sizing
 from fabric.model.topology import Topology, field_range
 from fabric.model.units import count
 from fabric.topologies.node_fit import endpoint_gbit_s, ports_for_nics, review_node_fit

@@ -6,7 +6,6 @@ import time
 import streamlit as st
 
 from fabric import topologies
-from fabric.comparison import certainty_mark, headline, marked_rate, marked_share
 from fabric.model.errors import Changes, DesignError, describe_changes
 from fabric.model.units import Unit, bandwidth, count, percent, ratio
 from fabric.study import Study
@@ -14,6 +13,7 @@ from fabric.topologies import FAMILIES
 from fabric.ui import state, text
 from fabric.ui.cost_line import cost_text
 from fabric.ui.node_picker import suited_settings_offer
+from fabric.wording import certainty_mark, headline, marked_rate, marked_share
 
 # Sent at once, the rest of the page would share the answer's frame and hold it up behind the charts.
 _PAINT_PAUSE_S = 0.06

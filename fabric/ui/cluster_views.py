@@ -9,7 +9,6 @@ import streamlit as st
 from fabric.charts.cluster_drawing import cluster_drawing
 from fabric.charts.job_charts import job_size_chart, ladder_drawing, rung_rate
 from fabric.charts.node_tables import collectives_table, layout_table
-from fabric.comparison import switch_summary
 from fabric.design import DEFAULT_NAME
 from fabric.gpu.tensor_parallel import max_tensor_parallel
 from fabric.jobs.collectives import COLLECTIVES, Collective, Estimate, collective_title, estimate_collectives, job_sizes
@@ -30,6 +29,7 @@ from fabric.ui.charts import show_chart, show_drawing
 from fabric.ui.node_picker import apply_settings
 from fabric.ui.screens import screen_for
 from fabric.ui.view_controls import choice, step_slider, whole_box
+from fabric.wording import switch_summary
 
 _PLACINGS = {"packed": packed, "scattered": scattered}
 _MESSAGES_GBYTE = (0.1, 0.25, 0.5, 1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024)

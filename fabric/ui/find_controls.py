@@ -117,5 +117,6 @@ def requirement_sidebar() -> Requirement:
             "family": _asked("families"),
             "budget": _asked("budget"),
             "max_power_kw": _asked("kw"),
-        }
+        },
+        workspace.prices.currency,
     )

@@ -5,7 +5,6 @@ from functools import partial
 import streamlit as st
 
 from fabric.charts.front_chart import front_chart
-from fabric.comparison import headline
 from fabric.design import Design
 from fabric.model.errors import quote
 from fabric.model.units import count, money
@@ -16,6 +15,7 @@ from fabric.study import Study
 from fabric.ui import state, text
 from fabric.ui.screens import COMPARE, COST, Screen, screen_for
 from fabric.ui.toolbar import pinned_once
+from fabric.wording import headline
 
 _REMEMBERED = 16
 

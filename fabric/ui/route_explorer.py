@@ -6,13 +6,13 @@ from functools import partial
 import streamlit as st
 
 from fabric.charts.route_drawing import route_drawing, switch_name
-from fabric.comparison import MARKS
 from fabric.model.units import count, number
 from fabric.topologies.groups.diameter import diameters
 from fabric.topologies.groups.grouped import Grouped
 from fabric.topologies.groups.routes import RouteClass, group_of, routes_between
 from fabric.ui import state
 from fabric.ui.charts import show_drawing
+from fabric.wording import MARKS
 
 _MOST_LISTED = 20
 

@@ -12,12 +12,12 @@ from typing import Any, ParamSpec
 
 import streamlit as st
 
-from fabric.comparison import has_automatic_name
 from fabric.design import Design
 from fabric.model.errors import FabricError
 from fabric.storage.link import read_link, write_link
 from fabric.storage.presets import presets
 from fabric.ui.screens import SHARED_VIEW_KEYS, Screen, screen_for
+from fabric.wording import has_automatic_name
 from fabric.workspace import Workspace
 
 _Arguments = ParamSpec("_Arguments")

@@ -6,7 +6,6 @@ from functools import partial
 import streamlit as st
 
 from fabric import topologies
-from fabric.comparison import automatic_name, has_automatic_name
 from fabric.design import DEFAULT_NAME, Design
 from fabric.exporters import EXPORTERS
 from fabric.exporters.caminos import caminos_refusal
@@ -18,6 +17,7 @@ from fabric.study import Study
 from fabric.topologies.groups.grouped import Grouped
 from fabric.ui import controls, state, text
 from fabric.ui.screens import COMPARE
+from fabric.wording import automatic_name, has_automatic_name
 from fabric.workspace import Workspace
 
 

@@ -178,3 +178,9 @@ def test_bad_requirements_exit_2(run, flags, message):
     outcome = run("find", *flags.split())
     assert (outcome.code, outcome.out) == (2, "")
     assert message in outcome.err
+
+
+def test_a_budget_in_another_currency_is_refused():
+    assert parse_requirement({"nodes": 8, "budget": "€2k"}, "EUR").budget == 2000
+    with pytest.raises(fabric.FabricError, match="prices are in EUR"):
+        parse_requirement({"nodes": 8, "budget": "$2k"}, "EUR")

@@ -36,7 +36,6 @@ class Sample(NamedTuple):
     time_s: float
     busy_gpus: int
     stranded_gpus: int
-    waiting_jobs: int
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -95,7 +95,7 @@ def _play(
     waiting: deque[tuple[Arrival, Job]] = deque()
     endings: list[tuple[float, int]] = []
     runs: list[Run] = []
-    timeline = [Sample(0.0, 0, 0, 0)]
+    timeline = [Sample(0.0, 0, 0)]
     free_gpus, step = cluster.gpu_count, -(-total // 100)
     while arrivals or waiting:
         if endings and endings[0][0] <= (arrivals[0][0].submit_s if arrivals else inf):
@@ -128,5 +128,5 @@ def _play(
                 progress(len(runs), total)
         if timeline[-1].time_s == now_s:
             timeline.pop()
-        timeline.append(Sample(now_s, cluster.gpu_count - free_gpus, free.stranded_gpus, len(waiting)))
+        timeline.append(Sample(now_s, cluster.gpu_count - free_gpus, free.stranded_gpus))
     return runs, timeline

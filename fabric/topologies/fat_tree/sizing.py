@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from fabric.model.sizing import Attachment
+from fabric.model.attachment import Attachment
 from fabric.model.topology import Topology
 from fabric.model.units import count
 from fabric.topologies.attachment import BrokenLimit, attach, require_whole_units, round_up

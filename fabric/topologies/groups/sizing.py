@@ -3,7 +3,7 @@
 from math import isqrt
 from typing import NamedTuple
 
-from fabric.model.sizing import Attachment
+from fabric.model.attachment import Attachment
 from fabric.model.topology import Topology
 from fabric.model.units import count
 from fabric.topologies.attachment import BrokenLimit, attach, require_whole_units
