@@ -1,0 +1,48 @@
+"""What programs and stored files may rely on. Add to the fixtures; never change or remove what they hold."""
+
+from urllib.parse import parse_qsl, urlsplit
+
+import pytest
+
+import fabric
+from fabric.storage import read_file
+from fabric.storage.link import read_link
+from tests.support.browser import ROOT
+from tests.support.surface import surface
+
+FIXTURES = ROOT / "tests/fixtures"
+
+
+def test_public_names_are_exactly_those_listed():
+    assert surface() == set((FIXTURES / "surface.txt").read_text().splitlines())
+
+
+def opened(name):
+    if name.endswith(".txt"):
+        workspace, problems = read_link(dict(parse_qsl(urlsplit((FIXTURES / name).read_text().strip()).query)))
+        assert problems == []
+        return workspace
+    return read_file((FIXTURES / name).read_bytes())
+
+
+@pytest.mark.parametrize("name", ["designs-1.csv", "workspace-1.json", "link-1.txt"])
+def test_what_format_1_stored_opens_whole(name):
+    workspace = opened(name)
+    tree, megafly, dragonfly, pods = workspace.pinned
+    assert tree == fabric.Design(
+        name="=1+1 Zürich", switch="qm9700", node="dgx-h100", rails=8, nodes=256, down=32, up=16, notes="ask Q3"
+    )
+    assert (megafly.arrangement, megafly.bundle, pods.spine_up, pods.cores) == ("random", 2, 6, 36)
+    results = [workspace.study(design).result for design in workspace.pinned]
+    assert [(result.node_count, result.switch_count) for result in results] == [
+        (256, 64 + 16),
+        (6000, 25 * 31),
+        (9 * 16 * 4, 2 * 9 * 16),
+        (72 * 18, 72 + 6 * 18 + 36),
+    ]
+    assert workspace.study(dragonfly).sizing.node.name == "Our node"
+    assert (workspace.baseline, workspace.threshold, workspace.site.rack_kw) == (1, 0.8, 30)
+    assert (workspace.prices.currency, '"price":27000' in results[0].pricing) == ("EUR", True)
+    if not name.endswith(".csv"):
+        assert (workspace.current, workspace.unit) == (fabric.Design(radix=64, leaves=128), "Gbit/s")
+        assert workspace.parked == (fabric.Design(family="megafly", groups=10),)
