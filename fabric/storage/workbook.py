@@ -3,21 +3,25 @@
 import io
 import re
 import warnings
-import zipfile
+from datetime import datetime
 from itertools import islice
 from typing import Any
 
 from fabric.model.errors import FileError, quote
 from fabric.model.limits import MAX_COLUMNS, MAX_DESIGNS_PER_FILE, MAX_FILE_MBYTE
+from fabric.storage.metered_zip import MeteredZip
 from fabric.storage.table import write_table
 
 DESIGNS_SHEET = "Designs"
+MAX_SHEET_ROWS = 1_048_576
 
 # How a workbook spells control characters and the underscore; openpyxl leaves them so.
 _ESCAPE = re.compile("_x(00[01][0-9A-F]|005F)_")
-_MOST_UNPACKED_MBYTE = 300
-# One more row than a file may hold, under as many title rows as are searched.
-_MOST_ROWS = MAX_DESIGNS_PER_FILE + 52
+# As many rows as a file may hold, under a header and as many title rows as are searched.
+_MOST_ROWS = MAX_DESIGNS_PER_FILE + 51
+
+# By row and column, from 0.
+_Cells = dict[tuple[int, int], Any]
 
 
 def is_workbook(data: bytes) -> bool:
@@ -25,7 +29,7 @@ def is_workbook(data: bytes) -> bool:
 
 
 def designs_sheet(data: bytes) -> tuple[str, str]:
-    """The title and text of the sheet named Designs, or else of the first. Formulas give their saved values."""
+    """The title and text of the sheet named Designs, or else the first in view. Formulas give saved values."""
     if len(data) > MAX_FILE_MBYTE * 2**20:
         raise FileError(
             f"The workbook is larger than {MAX_FILE_MBYTE} MB, the most that is read. "
@@ -33,34 +37,72 @@ def designs_sheet(data: bytes) -> tuple[str, str]:
         )
     try:
         with warnings.catch_warnings(action="ignore"):
-            title, rows = _read(data)
+            title, cells = _read(data)
     except FileError:
         raise
     except Exception:  # openpyxl has no family of errors: a damaged file raises nearly anything.
         raise FileError("The workbook is damaged, or not an .xlsx file. Save it again, or the sheet as CSV.") from None
-    width = max((place for row in rows for place, cell in enumerate(row, start=1) if cell is not None), default=0)
-    if not width:
+    if not cells:
         raise FileError(f"The sheet {quote(title)} is empty. Put the designs on a sheet named {DESIGNS_SHEET}.")
-    if len(rows) == _MOST_ROWS and any(cell is not None for cell in rows[-1]):
-        raise FileError(f"The sheet {quote(title)} has more than {MAX_DESIGNS_PER_FILE:,} rows. Split it.")
-    header, *body = (row[:width] for row in rows)
+    # A workbook stores a text once, however many cells show it.
+    if sum(len(cell) for cell in cells.values() if isinstance(cell, str)) > MAX_FILE_MBYTE * 2**20:
+        raise FileError(f"The sheet {quote(title)} holds more than {MAX_FILE_MBYTE} MB of text. Split it.")
+    height, width = (1 + max(places) for places in zip(*cells, strict=True))
+    header, *body = ([_plain(cells.get((row, column))) for column in range(width)] for row in range(height))
     return title, write_table(header, body)
 
 
-def _read(data: bytes) -> tuple[str, list[list[Any]]]:
-    import openpyxl
+def _plain(cell: Any) -> Any:
+    if isinstance(cell, datetime):
+        return str(cell).removesuffix(" 00:00:00")
+    return _ESCAPE.sub(lambda code: chr(int(code[1], 16)), cell) if isinstance(cell, str) else cell
 
-    with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        if sum(entry.file_size for entry in archive.infolist()) > _MOST_UNPACKED_MBYTE * 2**20:
-            raise FileError(f"The workbook unpacks to more than {_MOST_UNPACKED_MBYTE} MB. Save the sheet as CSV.")
-    sheets = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True).worksheets
-    sheet = next((sheet for sheet in sheets if sheet.title.strip().lower() == DESIGNS_SHEET.lower()), sheets[0])
+
+def _sheet(data: bytes, *, saved_values: bool) -> Any:
+    from openpyxl.reader.excel import ExcelReader
+
+    reader = ExcelReader(io.BytesIO(data), read_only=True, data_only=saved_values, keep_links=False)
+    reader.archive = MeteredZip(data)
+    try:
+        reader.read()
+    except ValueError as error:  # openpyxl wraps every ValueError, and so our refusals.
+        raise error.__cause__ or error from None
+    sheet = min(
+        reader.wb.worksheets,
+        key=lambda sheet: (sheet.title.strip().lower() != DESIGNS_SHEET.lower(), sheet.sheet_state != "visible"),
+    )
     # Some programs store a wrong size, at which reading would stop.
     sheet.reset_dimensions()
-    rows = [row[: MAX_COLUMNS + 1] for row in islice(sheet.iter_rows(values_only=True), _MOST_ROWS)]
-    width = max(map(len, rows), default=0)
-    return sheet.title, [
-        [_ESCAPE.sub(lambda code: chr(int(code[1], 16)), cell) if isinstance(cell, str) else cell for cell in row]
-        + [None] * (width - len(row))
-        for row in rows
-    ]
+    return sheet
+
+
+def _read(data: bytes) -> tuple[str, _Cells]:
+    sheet = _sheet(data, saved_values=False)
+    cells: _Cells = {}
+    for row, values in enumerate(islice(sheet.iter_rows(max_col=MAX_COLUMNS + 1, values_only=True), MAX_SHEET_ROWS)):
+        if values.count(None) == len(values):
+            continue
+        if row >= _MOST_ROWS:
+            raise FileError(
+                f"The sheet {quote(sheet.title)} goes on in row {row + 1:,}, and at most "
+                f"{MAX_DESIGNS_PER_FILE:,} rows are read. Split it, or clear that row."
+            )
+        cells |= {(row, column): value for column, value in enumerate(values) if value is not None}
+    # An array formula is an object of its own.
+    formulas = {at for at, cell in cells.items() if hasattr(cell, "ref") or (isinstance(cell, str) and cell[:1] == "=")}
+    return sheet.title, cells | (_saved_values(data, formulas) if formulas else {})
+
+
+def _saved_values(data: bytes, formulas: set[tuple[int, int]]) -> _Cells:
+    sheet, (height, width) = _sheet(data, saved_values=True), (1 + max(at) for at in zip(*formulas, strict=True))
+    rows, values = list(sheet.iter_rows(max_row=height, max_col=width)), {}
+    for row, column in sorted(formulas):
+        cell = rows[row][column]
+        # Read as empty, it would give the field its default. A formula whose result is "" has the type of a text.
+        if cell.value is None and cell.data_type == "n":
+            raise FileError(
+                f"Sheet {quote(sheet.title)}, cell {cell.coordinate}: the formula has no saved value. "
+                "Open the workbook in Excel or LibreOffice and save it, or type the value."
+            )
+        values[row, column] = cell.value
+    return values
