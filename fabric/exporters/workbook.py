@@ -4,7 +4,6 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice
 from typing import Any, NamedTuple
 
 import xlsxwriter
@@ -16,15 +15,15 @@ from fabric.exporters.assumptions import shared_assumptions
 from fabric.exporters.bom_csv import BOM_COLUMNS, bom_rows
 from fabric.exporters.faults_csv import port_cell
 from fabric.exporters.order import Order
+from fabric.exporters.sheet_rows import rows_xml, with_rows
 from fabric.model.errors import FabricError, quote
 from fabric.model.units import Unit, in_unit
 from fabric.storage.design_csv import write_design_csv
 from fabric.storage.table import unguard
-from fabric.storage.workbook import DESIGNS_SHEET
+from fabric.storage.workbook import DESIGNS_SHEET, MAX_SHEET_ROWS
 from fabric.study import Study
 from fabric.wording import MARKS
 
-MAX_SHEET_ROWS = 1_048_576
 MAX_CELL_CHARACTERS = 32_767
 
 _NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+)?(e[+-]?[0-9]+)?")
@@ -46,16 +45,14 @@ _Row = Sequence[Any]
 def write_workbook(order: Order) -> bytes:
     workspace, out = order.workspace, io.BytesIO()
     studies = [workspace.study(design) for design in workspace.designs]
-    # Rows go to temporary files as they come, so memory does not grow with the cable list.
-    with xlsxwriter.Workbook(out, {"constant_memory": True, "use_zip64": True}) as book:
+    with xlsxwriter.Workbook(out, {"constant_memory": True}) as book:
         sheets = _Sheets(book)
         sheets.add(DESIGNS_SHEET, _design_rows(order))
         sheets.add("Comparison", _comparison_rows(studies, workspace.unit))
         sheets.add("Bill", _bill_rows(studies))
-        if not topologies.wiring_refusal(order.study.sizing):
-            sheets.add("Cables", _cable_rows(order))
-        sheets.add("About", iter(_about_rows(order, studies)), widest=2 * _WIDEST)
-    return out.getvalue()
+        cables = {} if topologies.wiring_refusal(order.study.sizing) else _add_cable_sheets(sheets, order)
+        sheets.add("About", _about_rows(order, studies), widest=2 * _WIDEST)
+    return with_rows(out.getvalue(), cables)
 
 
 class _Sheets:
@@ -66,40 +63,38 @@ class _Sheets:
         self._headings = book.add_format(heading), book.add_format(heading | {"align": "right", "indent": 2})
         self._formats: dict[str, Any] = {}
 
-    def add(self, title: str, rows: Iterator[_Row], widest: int = _WIDEST) -> None:
-        """The first row is the header. Rows that do not fit go on in `title 2`, and so on."""
-        header, sample = next(rows), list(islice(rows, _ROWS_MEASURED))
-        widths = [min(widest, 4 + max(map(_width, column))) for column in zip(header, *sample, strict=True)]
-        rows, number = chain(sample, rows), 1
-        ahead = list(islice(rows, 1))
-        while ahead or number == 1:
-            sheet = self._book.add_worksheet(title if number == 1 else f"{title} {number}")
-            for column, width in enumerate(widths):
-                sheet.set_column(column, column, width)
-                has_numbers = any(isinstance(row[column], int | float | _Shown) for row in sample)
-                self._write_text(sheet, 0, column, header[column], self._headings[has_numbers])
-            last = self._write_rows(sheet, islice(chain(ahead, rows), MAX_SHEET_ROWS - 1))
-            sheet.freeze_panes(1, 1)
-            sheet.autofilter(0, 0, last, len(header) - 1)
-            sheet.repeat_rows(0)
-            sheet.set_landscape()
-            ahead, number = list(islice(rows, 1)), number + 1
+    def add(self, title: str, table: Iterable[_Row], widest: int = _WIDEST) -> None:
+        header, *rows = table
+        for name, span in _spans(title, len(rows)):
+            sheet = self.start(name, header, rows[:_ROWS_MEASURED], len(span), widest)
+            for place, row in enumerate(rows[span.start : span.stop], start=1):
+                self.write_row(sheet, place, row)
 
-    def _write_rows(self, sheet: Any, rows: Iterable[_Row]) -> int:
-        place = 0
-        for place, row in enumerate(rows, start=1):
-            for column, value in enumerate(row):
-                if isinstance(value, str):
-                    self._write_text(sheet, place, column, value)
-                elif isinstance(value, bool):
-                    sheet.write_boolean(place, column, value)
-                elif isinstance(value, _Shown):
-                    if value.pattern not in self._formats:
-                        self._formats[value.pattern] = self._book.add_format({"num_format": value.pattern})
-                    sheet.write_number(place, column, value.value, self._formats[value.pattern])
-                elif value is not None:
-                    sheet.write_number(place, column, value)
-        return place
+    def start(self, title: str, header: _Row, sample: Sequence[_Row], row_count: int, widest: int = _WIDEST) -> Any:
+        """A sheet with its header, and columns that fit the sample."""
+        sheet = self._book.add_worksheet(title)
+        for column, (heading, *values) in enumerate(zip(header, *sample, strict=True)):
+            sheet.set_column(column, column, min(widest, 4 + max(map(_width, (heading, *values)))))
+            has_numbers = any(isinstance(value, int | float | _Shown) for value in values)
+            self._write_text(sheet, 0, column, heading, self._headings[has_numbers])
+        sheet.freeze_panes(1, 1)
+        sheet.autofilter(0, 0, row_count, len(header) - 1)
+        sheet.repeat_rows(0)
+        sheet.set_landscape()
+        return sheet
+
+    def write_row(self, sheet: Any, place: int, row: _Row) -> None:
+        for column, value in enumerate(row):
+            if isinstance(value, str):
+                self._write_text(sheet, place, column, value)
+            elif isinstance(value, bool):
+                sheet.write_boolean(place, column, value)
+            elif isinstance(value, _Shown):
+                if value.pattern not in self._formats:
+                    self._formats[value.pattern] = self._book.add_format({"num_format": value.pattern})
+                sheet.write_number(place, column, value.value, self._formats[value.pattern])
+            elif value is not None:
+                sheet.write_number(place, column, value)
 
     @staticmethod
     def _write_text(sheet: Any, row: int, column: int, text: str, *style: Any) -> None:
@@ -110,6 +105,12 @@ class _Sheets:
             sheet.write_rich_string(row, column, "<", "r", text[2:], *style)
         elif text:
             sheet.write_string(row, column, text, *style)
+
+
+def _spans(title: str, row_count: int) -> Iterator[tuple[str, range]]:
+    """Rows that do not fit under one header go on in `title 2`, and so on."""
+    for number, start in enumerate(range(0, row_count or 1, MAX_SHEET_ROWS - 1), start=1):
+        yield title if number == 1 else f"{title} {number}", range(start, min(start + MAX_SHEET_ROWS - 1, row_count))
 
 
 def _width(value: object) -> int:
@@ -169,14 +170,27 @@ def _bill_rows(studies: Sequence[Study]) -> Iterator[_Row]:
     return _with_money(["design", *BOM_COLUMNS], rows)
 
 
-def _cable_rows(order: Order) -> Iterator[_Row]:
-    yield list(order.cables)
-    links = len(order.wiring.plane)
-    for start in range(0, links, _LINKS_A_STEP):
-        order.progress(start / links)
-        columns = {name: cells[start : start + _LINKS_A_STEP].tolist() for name, cells in order.cables.items()}
-        columns |= {name: list(map(port_cell, columns[name])) for name in ("a_port", "b_port")}
-        yield from zip(*columns.values(), strict=True)
+def _add_cable_sheets(sheets: _Sheets, order: Order) -> dict[int, Iterator[bytes]]:
+    """Each gets its header and its last row, which set its size. The rows between are returned, by sheet number."""
+    between = {}
+    for title, links in _spans("Cables", len(order.wiring.plane)):
+        sample = list(zip(*_cable_columns(order, links[:: -max(1, len(links) // _ROWS_MEASURED)]), strict=True))
+        sheet = sheets.start(title, list(order.cables), sample, len(links))
+        sheets.write_row(sheet, len(links), sample[0])
+        between[sheet.index + 1] = _cable_xml(order, links[:-1])
+    return between
+
+
+def _cable_columns(order: Order, links: range) -> list[list[Any]]:
+    columns = {name: cells[links].tolist() for name, cells in order.cables.items()}
+    columns |= {name: list(map(port_cell, columns[name])) for name in ("a_port", "b_port")}
+    return list(columns.values())
+
+
+def _cable_xml(order: Order, links: range) -> Iterator[bytes]:
+    for done in range(0, len(links), _LINKS_A_STEP):
+        order.progress(links[done] / len(order.wiring.plane))
+        yield rows_xml(_cable_columns(order, links[done : done + _LINKS_A_STEP]), first_row=done + 2)
 
 
 def _about_rows(order: Order, studies: Sequence[Study]) -> list[_Row]:

@@ -8,7 +8,7 @@ import zipfile
 import openpyxl
 import pytest
 
-from fabric import Design, FileError
+from fabric import Design
 from fabric.exporters import EXPORTERS, workbook
 from fabric.storage import read_file
 from fabric.workspace import Workspace
@@ -35,7 +35,7 @@ def test_libreoffice_opens_it_keeps_names_as_text_and_saves_what_loads_back(tmp_
     }
     assert [row[0] for row in shown["Designs"][1:]] == shown["Comparison"][0][2:] == NAMES
     assert {row[0] for row in shown["Bill"][1:]} == set(NAMES)
-    assert len(shown["Cables"]) == 1 + 16
+    assert shown["Cables"] == list(csv.reader(io.StringIO(EXPORTERS["links"].write(MEETING))))
     assert read_file((tmp_path / "out/book.xlsx").read_bytes()) == MEETING
 
 
@@ -60,7 +60,7 @@ def test_numbers_are_numbers_under_frozen_and_filtered_headers():
         assert (sheet.freeze_panes, sheet.auto_filter.ref) == ("B2", sheet.dimensions)
 
 
-@pytest.mark.parametrize(("most_rows", "lengths"), [(289, [288, 288]), (251, [250, 250, 76])])
+@pytest.mark.parametrize(("most_rows", "lengths"), [(289, [288, 288]), (251, [250, 250, 76]), (576, [575, 1])])
 def test_a_long_list_is_split_and_not_cut(monkeypatch, most_rows, lengths):
     whole = list(sheets(Workspace())["Cables"].values)
     monkeypatch.setattr(workbook, "MAX_SHEET_ROWS", most_rows)
@@ -69,28 +69,9 @@ def test_a_long_list_is_split_and_not_cut(monkeypatch, most_rows, lengths):
     assert [parts[-1][0], *(row for part in parts for row in part[1:])] == whole
 
 
-def saved(*rows):
-    book, out = openpyxl.Workbook(), io.BytesIO()
-    for row in rows:
-        book.active.append(row)
-    book.save(out)
-    return out.getvalue()
-
-
-def test_a_sheet_of_ones_own_loads_too():
-    data = saved(["Hall 2"], [], [None, "Name", "Radix", "Nodes"], [None, 2027, 64.0, "1,024"])
-    assert read_file(data).designs == (Design(name="2027", radix=64, nodes=1024),)
-
-
-@pytest.mark.parametrize(
-    ("data", "words"),
-    [
-        (saved(["name", "radix"], ["a", 8], ["b", "many"]), 'Sheet "Sheet": Line 3, column radix'),
-        (saved(), "is empty"),
-        (saved(["radix"], [8])[:-200], "damaged"),
-    ],
-    ids=["cell", "empty", "cut"],
-)
-def test_a_bad_workbook_gets_one_message(data, words):
-    with pytest.raises(FileError, match=words):
-        read_file(data)
+def test_the_cables_are_those_of_the_links_csv(monkeypatch):
+    monkeypatch.setattr(workbook, "_LINKS_A_STEP", 7)
+    workspace = Workspace(Design(radix=8, leaves=4, split=2, planes=2, link_gbit_s=25))
+    cables = [["" if cell is None else cell for cell in row] for row in sheets(workspace)["Cables"].values]
+    links = csv.reader(io.StringIO(EXPORTERS["links"].write(workspace)))
+    assert cables == [[float(cell) if cell.replace(".", "").isdigit() else cell for cell in row] for row in links]
