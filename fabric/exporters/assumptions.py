@@ -8,7 +8,6 @@ from fabric.workspace import Workspace
 def shared_assumptions(workspace: Workspace) -> list[tuple[str, str]]:
     """Those of all designs, each under its heading."""
     site = [(declared, getattr(workspace.site, name)) for name, declared in SETTINGS.items()]
-    given = [f"{declared['title']}: {number(value)}" for declared, value in site if value is not None]
     return [
         (
             "Bandwidth",
@@ -17,6 +16,8 @@ def shared_assumptions(workspace: Workspace) -> list[tuple[str, str]]:
         ("Fit for all-to-all", f"From {percent(workspace.threshold)} of an endpoint's line rate."),
         ("Cost and power", "Of the fabric alone: switches, cables and modules, without nodes, NICs, racks or labour."),
         ("Prices", f"In {workspace.prices.currency}. Each line of a bill says where its price comes from."),
-        ("Site", "; ".join(given) + "."),
-        *((declared["title"], declared["description"]) for declared, value in site if value is None),
+        *(
+            (f"Site: {declared['title']}", f"{'Auto' if value is None else number(value)}. {declared['description']}")
+            for declared, value in site
+        ),
     ]

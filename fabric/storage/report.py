@@ -8,6 +8,8 @@ from fabric.workspace import Workspace
 
 _START = re.compile(r"\s*<(?:!doctype html|!--|html)", re.IGNORECASE)
 _OPENING = f'<script type="application/json" id="{FORMAT}">'
+# A formatter or a mail filter may have rewritten the tag.
+_ANY_OPENING = re.compile(rf"<script\b[^<>]{{0,200}}\bid=[\"']?{FORMAT}\b[^<>]{{0,200}}>", re.IGNORECASE)
 
 
 def embedded_workspace(workspace: Workspace) -> str:
@@ -20,7 +22,11 @@ def is_report(text: str) -> bool:
 
 
 def workspace_json_in(report: str) -> str:
-    text, end, _ = report.partition(_OPENING)[2].partition("</script>")
-    if not end:
+    opening = _ANY_OPENING.search(report)
+    if not opening:
         raise FileError("This web page holds no workspace. Load a report as the Export page or command wrote it.")
-    return text
+    text, end, _ = report[opening.end() :].partition("</")
+    if not end:
+        raise FileError("The report is cut short, in the middle of its workspace. Copy or export it again.")
+    # With the lines above it left blank, a message about the JSON names the line of the report.
+    return "\n" * report.count("\n", 0, opening.end()) + text

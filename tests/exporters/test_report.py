@@ -29,6 +29,17 @@ def test_another_page_is_refused():
         read_file(b"<!DOCTYPE html><table><tr><td>radix</td></tr></table>")
 
 
+def test_a_reformatted_report_loads_and_a_damaged_one_says_where():
+    report = EXPORTERS["html"].file_bytes(MEETING)
+    assert read_file(report.replace(b'json" id=', b'json"\n  id=')).pinned == DESIGNS
+    place = report.index(b'"radix"')
+    with pytest.raises(FileError, match="cut short"):
+        read_file(report[:place])
+    line = len(report[:place].splitlines())
+    with pytest.raises(FileError, match=f"Line {line},"):
+        read_file(report.replace(b'"radix"', b"radix", 1))
+
+
 def test_it_opens_offline_keeps_names_as_text_and_fits_a_page(browser, tmp_path):
     (path := tmp_path / "report.html").write_bytes(EXPORTERS["html"].file_bytes(MEETING))
     # The width of A4 between its margins.
@@ -43,4 +54,6 @@ def test_it_opens_offline_keeps_names_as_text_and_fits_a_page(browser, tmp_path)
         assert [section.locator("svg").count() for section in page.locator(".design").all()] == [1, 1, 2, 2, 2]
         assert "28,800 Gbit/s" in page.locator(".charts").inner_text()
         assert "ftree" in page.locator(".design").nth(1).locator(".warning").first.inner_text()
+        assert "Forced" in page.locator("body > .warning").inner_text()
+        assert "42. Usable units of a rack." in page.locator("div.whole").inner_text()
         assert page.evaluate("document.documentElement.scrollWidth") <= 688
