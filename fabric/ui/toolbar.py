@@ -9,6 +9,7 @@ from fabric import topologies
 from fabric.design import DEFAULT_NAME, Design
 from fabric.exporters import EXPORTERS
 from fabric.exporters.caminos import caminos_refusal
+from fabric.exporters.order import Choices
 from fabric.model.errors import FabricError, FileError, quote
 from fabric.model.limits import MAX_FILE_MBYTE, MAX_NAME_CHARACTERS
 from fabric.model.units import count, percent
@@ -16,6 +17,7 @@ from fabric.storage import read_file
 from fabric.study import Study
 from fabric.topologies.groups.grouped import Grouped
 from fabric.ui import controls, state, text
+from fabric.ui.naming import check_names, naming
 from fabric.ui.screens import COMPARE
 from fabric.wording import automatic_name, has_automatic_name
 from fabric.workspace import Workspace
@@ -76,11 +78,19 @@ def _pin() -> None:
         state.update(after, f"Pinned {quote(name)}.", undoable=True)
 
 
-def _download(label: str, format_name: str, workspace: Workspace, stem: str, key: str, refusal: str = "") -> None:
+def _download(
+    label: str,
+    format_name: str,
+    workspace: Workspace,
+    stem: str,
+    key: str,
+    refusal: str = "",
+    choices: Choices | None = None,
+) -> None:
     exporter = EXPORTERS[format_name]
     st.download_button(
         label,
-        partial(exporter.file_bytes, workspace),
+        partial(exporter.file_bytes, workspace, choices),
         file_name=(re.sub(r"[^A-Za-z0-9]+", "-", stem).strip("-")[:60] or "design") + exporter.file_suffix,
         mime=exporter.mime,
         key=f"download {format_name} {key}",
@@ -92,10 +102,21 @@ def _download(label: str, format_name: str, workspace: Workspace, stem: str, key
         st.caption(text.escaped(refusal))
 
 
+def _links_choices(study: Study) -> tuple[str, Choices | None]:
+    """Why there is no links CSV, or else the names that the Export page would give it."""
+    if refusal := topologies.wiring_refusal(study.sizing):
+        return refusal, None
+    try:
+        check_names(study.sizing, names := naming())
+    except FabricError as error:
+        return f"{error} The patterns are on the Export page.", None
+    return "", Choices(names)
+
+
 def one_design_downloads(study: Study, key: str = "current") -> None:
     alone, name = state.workspace().alone(study.design), study.design.name
     _download("Design CSV of this design", "designs", alone, name, key)
-    _download("Links CSV of this design", "links", alone, name, key, topologies.wiring_refusal(study.sizing))
+    _download("Links CSV of this design", "links", alone, name, key, *_links_choices(study))
     if isinstance(study.sizing, Grouped):
         _download("CAMINOS topology block", "caminos", alone, name, key, caminos_refusal(study.sizing))
 

@@ -4,6 +4,7 @@ import io
 import zipfile
 from pathlib import Path
 
+import pytest
 from playwright.sync_api import expect
 
 import fabric
@@ -28,6 +29,8 @@ def test_names_reach_the_files_and_the_audit_and_a_report_restores_the_design(vi
     report, links = download(visitor, "Report"), download(visitor, "Links CSV")
     assert read_file(download(visitor, "Workbook")).designs[0].name == "Hall"
 
+    visitor.switch_to("Fat tree")
+    assert visitor.download("Links CSV") == links
     visitor.switch_to("Audit")
     expect(visitor.headline).to_have_text("Example: 4 faults in 32 links: 1 missing, 2 miswired and 1 slow")
     visitor.page.locator("input[type=file]").first.set_input_files(
@@ -62,6 +65,12 @@ def test_no_file_is_made_until_asked_for_and_a_large_one_is_prepared_first(monke
     assert (made, list(app.exception)) == ([], [])
     app.button(key="prepare links").click().run()
     assert made == ["links"]
+
+
+@pytest.mark.parametrize(("pattern", "words"), [("gpu", "needs"), ("spine-{n:2}", "Two devices")])
+def test_the_toolbar_says_why_a_pattern_gives_no_links(pattern, words):
+    app = open_app("fat_tree.py", node_names=pattern, switch_names="{role}-{n:2}")
+    assert any(words in caption.value for caption in app.caption)
 
 
 def test_a_bad_pattern_is_a_message_on_both_pages():
