@@ -18,6 +18,7 @@ from fabric.model.wiring import Wiring
 
 Kind = Literal["missing", "unexpected", "miswired", "slow"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
+FASTEST_IBSIM_GBIT_S = 200
 
 
 class Fault(NamedTuple):
@@ -45,10 +46,13 @@ class SpeedDifference(NamedTuple):
     link_count: int
 
     def __str__(self) -> str:
-        return (
+        text = (
             f"Fabric-wide, no link designed for {number(self.designed_gbit_s)} Gbit/s reaches it: "
             f"{self.link_count:,} run at {number(self.found_gbit_s)} Gbit/s. Check the port settings and the parts."
         )
+        if self.found_gbit_s == FASTEST_IBSIM_GBIT_S:
+            text += f" If the dump is from ibsim, this is expected: it has no rate above {FASTEST_IBSIM_GBIT_S} Gbit/s."
+        return text
 
 
 @dataclass(frozen=True)
