@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple, get_args
+from typing import Any, Literal, NamedTuple
 
 from fabric.audit.links import End, Link, Pair, move_words, pair_up, peers_of
 from fabric.audit.matching import likely_names, match
@@ -17,7 +17,6 @@ from fabric.model.units import count, listed, number
 from fabric.model.wiring import Wiring
 
 Kind = Literal["missing", "unexpected", "miswired", "slow"]
-KINDS: tuple[Kind, ...] = get_args(Kind)
 FASTEST_IBSIM_GBIT_S = 200
 
 

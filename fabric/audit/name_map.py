@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
+from fabric.files.table import read_table, unguard, write_table
+from fabric.files.text import decode
 from fabric.model.errors import FileError, quote
 from fabric.model.field_names import normalise
-from fabric.storage.table import read_table, unguard, write_table
-from fabric.storage.text import decode
 
 COLUMNS = ("built", "design")
 LAYOUT = "A name map has two columns, built and design: a name or GUID of the cluster, then the design's name for it."

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, NoReturn, TypeVar
 
 from fabric.design import Design
+from fabric.files.text import read_path, read_stream, write_path
 from fabric.model.errors import DesignError, FabricError, FileError, quote
 from fabric.model.field_names import near_miss
 from fabric.model.field_values import parse_threshold
@@ -17,7 +18,6 @@ from fabric.model.switches import switch_catalogue
 from fabric.model.topology import ALIASES, FIELDS, field_choices
 from fabric.storage import read_file
 from fabric.storage.price_csv import read_price_csv
-from fabric.storage.text import read_path, read_stream, write_path
 from fabric.study import Study
 from fabric.workspace import Workspace
 

@@ -11,10 +11,10 @@ from fabric.audit.faults import Audit, audit
 from fabric.audit.name_map import read_name_map, write_name_map
 from fabric.cli.arguments import AddParser, add_design_arguments, emit, load_workspace
 from fabric.cli.naming import add_naming_arguments, naming_from
+from fabric.files.text import read_path, read_stream, write_path
 from fabric.importers.fabrics import MAX_FABRIC_MBYTE, read_fabric
 from fabric.model.errors import FabricError, FileError
 from fabric.model.numbers import plain_number
-from fabric.storage.text import read_path, read_stream, write_path
 from fabric.study import Study
 from fabric.topologies.naming import renamed
 

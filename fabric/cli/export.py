@@ -9,8 +9,8 @@ from fabric.cli.naming import add_naming_arguments, naming_from
 from fabric.design import INPUT_NAMES, Design
 from fabric.exporters import EXPORTERS
 from fabric.exporters.order import SLURM_TOPOLOGIES, Choices, Order
+from fabric.files.text import write_path
 from fabric.model.errors import FabricError, FileError, quote
-from fabric.storage.text import write_path
 
 _OWN_FLAGS = {"plane": "ibsim", "slurm_topology": "slurm", "previous": "changes", "previous_name": "changes"}
 _SIGNATURE_CHARACTERS = 27

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from fabric.cli.arguments import AddParser, add_design_arguments, emit, load_workspace, parse_input
+from fabric.files.text import decode, read_path
 from fabric.importers.slurm import read_site
 from fabric.jobs import slurm
 from fabric.jobs.collectives import Collective, Estimate, collective_title
@@ -18,7 +19,6 @@ from fabric.model.findings import Finding
 from fabric.model.sizing import Sizing
 from fabric.model.topology import FIELDS
 from fabric.model.units import count
-from fabric.storage.text import decode, read_path
 from fabric.study import Study
 
 

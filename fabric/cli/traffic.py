@@ -14,13 +14,13 @@ from fabric.cli.arguments import (
     with_arguments,
 )
 from fabric.cli.status import Status, status_line
+from fabric.files.text import write_path
 from fabric.importers.fabrics import MAX_FABRIC_MBYTE, read_if_fabric, reading_text
 from fabric.importers.fabrics.imported import ImportedFabric
 from fabric.model.errors import FabricError, quote
 from fabric.model.numbers import parse_number
 from fabric.network.scenario import MAX_SEED, MAX_TRIALS, PATTERNS, ROUTINGS, Scenario
 from fabric.storage import read_file
-from fabric.storage.text import write_path
 from fabric.storage.workbook import is_workbook
 from fabric.study import Study
 from fabric.workspace import Workspace

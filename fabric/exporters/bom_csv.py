@@ -1,8 +1,8 @@
 """The bill of materials as a CSV: links, switches, cables and modules, each counted apart."""
 
+from fabric.files.table import write_table
 from fabric.model.errors import FabricError
 from fabric.physical.bill import Bill
-from fabric.storage.table import write_table
 
 BOM_COLUMNS = (
     *("kind", "tier", "part", "description", "length_m", "installed", "spares", "quantity"),

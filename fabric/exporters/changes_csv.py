@@ -8,7 +8,7 @@ from fabric.audit.matching import plain_name
 from fabric.audit.revision import revise
 from fabric.exporters.faults_csv import port_cell
 from fabric.exporters.order import Order
-from fabric.storage.table import write_table
+from fabric.files.table import write_table
 from fabric.topologies import wiring_refusal
 
 _DETAILS = ("label", "a_rack", "b_rack", "length_m", "medium")

@@ -1,7 +1,7 @@
 """An audit's faults as a work list."""
 
 from fabric.audit.faults import Audit
-from fabric.storage.table import write_table
+from fabric.files.table import write_table
 
 _COLUMNS = ("fault", "fix", "a_device", "a_port", "b_device", "b_port", "speed_gbit_s", "found_gbit_s")
 

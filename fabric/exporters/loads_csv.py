@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from fabric.files.table import write_table
 from fabric.model.wiring import link_columns
 from fabric.network.cuts import MinCut
 from fabric.network.traffic import Traffic
-from fabric.storage.table import write_table
 
 
 def write_loads_csv(traffic: Traffic, cut: MinCut) -> bytes:

@@ -16,10 +16,10 @@ from fabric.exporters.bom_csv import BOM_COLUMNS, bom_rows
 from fabric.exporters.faults_csv import port_cell
 from fabric.exporters.order import Order
 from fabric.exporters.sheet_rows import rows_xml, with_rows
+from fabric.files.table import unguard
 from fabric.model.errors import FabricError, quote
 from fabric.model.units import Unit, in_unit
 from fabric.storage.design_csv import write_design_csv
-from fabric.storage.table import unguard
 from fabric.storage.workbook import DESIGNS_SHEET, MAX_SHEET_ROWS
 from fabric.study import Study
 from fabric.wording import MARKS

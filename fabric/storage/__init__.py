@@ -1,9 +1,9 @@
 """Files and links: what users keep, and what every later release must open."""
 
+from fabric.files.text import decode
 from fabric.model.errors import FileError, quote
 from fabric.storage.design_csv import read_design_csv
 from fabric.storage.report import is_report, workspace_json_in
-from fabric.storage.text import decode
 from fabric.storage.workbook import designs_sheet, is_workbook
 from fabric.storage.workspace_json import FORMAT, read_json
 from fabric.workspace import Workspace

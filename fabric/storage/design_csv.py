@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from functools import lru_cache
 
 from fabric.design import INPUT_NAMES, Design
+from fabric.files.table import Row, Table, read_table, unguard, write_table
 from fabric.model.errors import DesignError, FabricError, FileError, quote
 from fabric.model.field_names import field_named, near_miss, normalise
 from fabric.model.field_values import parse_field, parse_threshold
@@ -13,7 +14,6 @@ from fabric.model.prices import Prices
 from fabric.model.pricing_record import read_pricing
 from fabric.model.site import Site
 from fabric.model.units import number
-from fabric.storage.table import Row, Table, read_table, unguard, write_table
 from fabric.study import RESULT_NAMES, Study
 from fabric.workspace import Workspace
 

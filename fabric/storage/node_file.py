@@ -1,10 +1,10 @@
 """A node from the bytes of a file."""
 
+from fabric.files.text import decode
 from fabric.importers.nodes import read_node
 from fabric.model.errors import FileError
 from fabric.model.limits import MAX_FILE_MBYTE
 from fabric.model.node import NodeTopology
-from fabric.storage.text import decode
 
 
 def read_node_file(data: bytes) -> NodeTopology:

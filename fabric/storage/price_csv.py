@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable
 from typing import get_args
 
+from fabric.files.table import Row, read_table, write_table
+from fabric.files.text import decode
 from fabric.model.errors import FabricError, FileError, quote
 from fabric.model.field_names import normalise
 from fabric.model.limits import MAX_DESIGNS_PER_FILE
@@ -12,8 +14,6 @@ from fabric.model.parts import Kind, Part, catalogue_switch, part_named
 from fabric.model.prices import COLUMNS, Column, Prices, check_applies, parse_amount, parse_currency, parse_rate
 from fabric.model.switches import switch_catalogue
 from fabric.model.units import CURRENCY_SIGNS
-from fabric.storage.table import Row, read_table, write_table
-from fabric.storage.text import decode
 
 _HEADINGS = {name: name for name in ("part", *COLUMNS, "currency", "per_usd")}
 _HEADINGS |= {"id": "part", "part_id": "part", "unit_price": "price", "price_each": "price", "watts_each": "watts"}

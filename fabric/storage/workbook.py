@@ -7,10 +7,10 @@ from datetime import datetime
 from itertools import islice
 from typing import Any
 
+from fabric.files.table import write_table
 from fabric.model.errors import FileError, quote
 from fabric.model.limits import MAX_COLUMNS, MAX_DESIGNS_PER_FILE, MAX_FILE_MBYTE
 from fabric.storage.metered_zip import MeteredZip
-from fabric.storage.table import write_table
 
 DESIGNS_SHEET = "Designs"
 MAX_SHEET_ROWS = 1_048_576

@@ -6,13 +6,13 @@ from functools import partial
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from fabric.files.text import decode
 from fabric.importers.slurm import SACCT_COMMAND, read_sacct
 from fabric.jobs.slurm import Mix, mix_presets
 from fabric.jobs.slurm.simulation import DEFAULT_JOB_COUNT, DEFAULT_LOAD
 from fabric.model.errors import FabricError, FileError, quote
 from fabric.model.limits import MAX_FILE_MBYTE
 from fabric.storage.mix_link import OWN_MIX, linked_mix, read_mix
-from fabric.storage.text import decode
 from fabric.ui import state, text
 
 _JOB_COUNTS = (500, 1_000, 2_000, 5_000, 10_000, 20_000, 50_000, 100_000, 200_000)

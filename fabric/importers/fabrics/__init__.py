@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from fabric.files.text import decode
 from fabric.importers.fabrics import ibnetdiscover, ibnetdiscover_ports, links_csv
 from fabric.importers.fabrics.imported import ImportedFabric
 from fabric.model.errors import FileError
-from fabric.storage.text import decode
 
 # The ibnetdiscover output of 262,144 endpoints in three tiers takes about half of this.
 MAX_FABRIC_MBYTE = 400

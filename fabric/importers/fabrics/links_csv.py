@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from fabric.files.table import Table, read_table, unguard
 from fabric.importers.fabrics.imported import ANY_SWITCH, ImportedFabric, natural_key, ordered_wiring
 from fabric.model.errors import FabricError, FileError, quote
 from fabric.model.field_names import normalise
@@ -15,7 +16,6 @@ from fabric.model.limits import MAX_WIRED_LINKS
 from fabric.model.numbers import DecimalMark, parse_number
 from fabric.model.units import count, listed
 from fabric.model.wiring import Ints, Role
-from fabric.storage.table import Table, read_table, unguard
 
 REQUIRED = ("a_device", "a_role", "a_port", "b_device", "b_role", "b_port", "speed_gbit_s")
 

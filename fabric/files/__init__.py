@@ -1,0 +1,1 @@
+"""Plumbing that every reader shares: bytes to text, and tables as spreadsheets save them."""
