@@ -28,10 +28,16 @@ PAUSE_MS = 500
 _WATCH = """() => {
   const figures = () => [...document.querySelectorAll('h1, [data-testid=stMetricValue]')]
     .slice(0, 2).map(element => element.textContent);
+  // Kept by identity: reading a large chart's data on every frame would slow what is measured.
+  const seen = new WeakMap();
+  const drawn = data => seen.get(data)
+    ?? seen.set(data, JSON.stringify(data, (key, value) => key[0] === '_' ? undefined : value)).get(data);
+  // The opened group is left out, as it may look the same with one group fewer.
   const charts = () => [...document.querySelectorAll('.js-plotly-plot')]
     .filter(plot => plot._fullLayout && plot.querySelector('.trace, .hm'))
-    .map(plot => JSON.stringify([plot.data, plot.layout.annotations]))
-    .concat([...document.querySelectorAll('svg.drawing')].slice(0, 1).map(drawing => drawing.textContent));
+    .map(plot => drawn(plot.data))
+    .concat([...document.querySelectorAll('svg.drawing')]
+      .map(drawing => drawing.textContent).filter(text => !text.startsWith('Group 1')));
   const painted = (read) => new Promise(resolve => {
     const before = read();
     const check = () => {

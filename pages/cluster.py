@@ -21,7 +21,7 @@ with st.sidebar:
     node_picker(design)
 
 if size_if_possible(design.topology) is None:
-    answer.show_answer()
+    answer.show_refusal(design)
     toolbar.show_notice()
 else:
     study = Study(design.replace(**preview))

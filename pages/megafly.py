@@ -2,49 +2,61 @@
 
 import streamlit as st
 
-from fabric.charts.groups import MOST_MATRIX_GROUPS, group_matrix
 from fabric.charts.groups_drawing import group_drawing, ring_drawing
+from fabric.charts.matrix_drawing import matrix_drawing
 from fabric.model.errors import FabricError
-from fabric.model.units import count
 from fabric.topologies.groups.grouped import Grouped
 from fabric.ui import answer, state, text, toolbar
 from fabric.ui.against_fat_tree import show_against_fat_tree
-from fabric.ui.charts import lazy_tabs, show_chart, show_drawing
+from fabric.ui.charts import lazy_tabs, open_tab, show_drawing
 from fabric.ui.groups_controls import groups_sidebar
 from fabric.ui.route_explorer import show_route_explorer
+from fabric.ui.shell import run_live
 from fabric.ui.wiring_check import show_wiring_check
 
 TABS = {"layout": "Layout", "matrix": "Group matrix", "routes": "Routes", "versus": "Against a fat tree"}
 
-workspace = state.workspace()
 
-study = answer.show_answer()
-toolbar.design_toolbar(study)
-toolbar.show_notice()
-groups_sidebar(workspace.current, study.sizing if study else None)
-
-if study and isinstance(fabric := study.sizing, Grouped):
-    name, tab = lazy_tabs(TABS, "group tabs")
-    with tab:
+def page() -> None:
+    workspace = state.workspace()
+    # The answer goes to the browser first, then the charts, then the controls.
+    with answer.answering() as study:
+        fabric = study.sizing if study and isinstance(study.sizing, Grouped) else None
+        drawings, problem = [], ""
         try:
-            if name == "layout":
-                drawings = ring_drawing(fabric, workspace.unit), group_drawing(fabric)
-                for column, (drawing, caption) in zip(st.columns(2, gap="medium"), drawings, strict=True):
+            if fabric and open_tab(TABS) == "layout":
+                drawings = [ring_drawing(fabric, workspace.unit), group_drawing(fabric)]
+            elif fabric and open_tab(TABS) == "matrix":
+                drawings = [matrix_drawing(fabric)]
+        except FabricError as error:
+            problem = str(error)
+    tools = st.container(gap="xsmall")
+
+    if study and fabric:
+        name, tab = lazy_tabs(TABS, "group tabs")
+        with tab:
+            try:
+                if name == "routes":
+                    show_route_explorer(fabric)
+                elif name == "versus":
+                    show_against_fat_tree(study.design, fabric)
+            except FabricError as error:
+                problem = str(error)
+            if problem:
+                st.info(text.message(f"This view cannot be shown. {problem}"))
+            if drawings:
+                for column, (drawing, caption) in zip(st.columns(len(drawings), gap="medium"), drawings, strict=True):
                     with column:
                         show_drawing(drawing)
                         st.caption(caption)
-            elif name == "matrix":
-                show_chart(group_matrix(fabric), name, "Which switch joins which groups")
-                cut = f" The first {MOST_MATRIX_GROUPS} groups are shown." * (fabric.groups > MOST_MATRIX_GROUPS)
-                links = count(fabric.links_per_pair, "link")
-                st.caption(
-                    f"Any two groups have {links}. The colour shows which switch of the row's group has the first.{cut}"
-                )
-            elif name == "routes":
-                show_route_explorer(fabric)
-            else:
-                show_against_fat_tree(study.design, fabric)
-        except FabricError as error:
-            st.info(text.message(f"This view cannot be shown. {error}"))
-    answer.show_formulas(study)
-    show_wiring_check(study)
+
+    with tools:
+        toolbar.design_toolbar(study)
+        toolbar.show_notice()
+    groups_sidebar(workspace.current, study.sizing if study else None)
+    if study:
+        answer.show_formulas(study)
+        show_wiring_check(study)
+
+
+run_live(page)

@@ -51,6 +51,20 @@ class Drawing:
         pull = ((start[0] + end[0]) / 2, (start[1] + end[1]) / 2 + 2 * rise)
         self._paths[_stroke(colour, 1)].append(f"M{self._pair(start)}Q{self._pair(pull)} {self._pair(end)}")
 
+    def tip(self, point: Point, text: str) -> None:
+        """Shown while the pointer rests there."""
+        x, y = self._pixels(point)
+        self._labels.append(
+            f'<circle cx="{x:.1f}" cy="{y:.1f}" r="6" opacity="0"><title>{escape(text)}</title></circle>'
+        )
+
+    def image(self, top_left: Point, bottom_right: Point, png_base64: str) -> None:
+        (x, y), (right, bottom) = self._pixels(top_left), self._pixels(bottom_right)
+        self._labels.append(
+            f'<image x="{x:.1f}" y="{y:.1f}" width="{right - x:.1f}" height="{bottom - y:.1f}" '
+            f'preserveAspectRatio="none" href="data:image/png;base64,{png_base64}"/>'
+        )
+
     def label(
         self, point: Point, text: str = "", *, bold: str = "", anchor: Literal["start", "middle", "end"] = "middle"
     ) -> None:

@@ -38,6 +38,13 @@ def chart(traces: list[Spec], **layout: Any) -> Chart:
     return go.Figure(traces, base | layout)
 
 
+def quick_chart(traces: list[Spec], xaxis: Spec, yaxis: Spec, **layout: Any) -> Chart:
+    """For charts that follow a slider. Fixed margins spare Plotly the redraws that find them."""
+    margin = {"l": 88, "r": 24, "t": 8, "b": 60, "autoexpand": False}
+    fixed = {"automargin": False}
+    return chart(traces, xaxis=xaxis | fixed, yaxis=yaxis | fixed, margin=margin, **layout)
+
+
 def axis(title: str, **settings: Any) -> Spec:
     font = {"size": TEXT_PX}
     base = {"title": {"text": title, "font": font, "standoff": 14}, "tickfont": font, "showgrid": False}

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from fabric import comparison, rivals
-from fabric.charts.groups import switches_over_size
+from fabric.charts.family_sizes import switches_over_size
 from fabric.charts.tables import side_by_side
 from fabric.cost_lines import cost_lines
 from fabric.design import Design

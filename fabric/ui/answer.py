@@ -2,46 +2,62 @@
 
 import html
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import streamlit as st
 
 from fabric import topologies
+from fabric.design import Design
 from fabric.model.errors import Changes, DesignError, describe_changes
 from fabric.model.units import Unit, bandwidth, count, percent, ratio
 from fabric.study import Study
-from fabric.topologies import FAMILIES
+from fabric.topologies import FAMILIES, size_if_possible
 from fabric.ui import state, text
 from fabric.ui.cost_line import cost_text
 from fabric.ui.node_picker import suited_settings_offer
 from fabric.wording import certainty_mark, headline, marked_rate, marked_share
 
 # Sent at once, the rest of the page would share the answer's frame and hold it up behind the charts.
-_PAINT_PAUSE_S = 0.06
+_PAINT_PAUSE_S = 0.09
 
 
-def show_answer() -> Study | None:
-    """The current design's study; None, with the way out shown, if it cannot be wired."""
-    with st.container(gap="xsmall"):
-        return _answer()
+@contextmanager
+def answering() -> Iterator[Study | None]:
+    """The current design's study; None, with the way out shown, if it cannot be wired.
+
+    The block runs while the browser paints the figures. It should prepare charts, and draw nothing.
+    """
+    workspace, top = state.workspace(), st.container(gap="xsmall")
+    if size_if_possible(workspace.current.topology) is None:
+        with top:
+            show_refusal(workspace.current)
+        yield None
+        return
+    study = workspace.study(workspace.current)
+    with top:
+        st.title(headline(study.sizing, workspace.unit), anchor=False)
+        _metrics(study, workspace.unit)
+    painted = time.monotonic() + _PAINT_PAUSE_S
+    # Lets the server send the figures before the block takes the processor.
+    time.sleep(_PAINT_PAUSE_S / 5)
+    yield study
+    time.sleep(max(0, painted - time.monotonic()))
+    with top:
+        _verdict(study, workspace.unit)
+        _findings(study)
+        suited_settings_offer(study)
 
 
-def _answer() -> Study | None:
-    workspace = state.workspace()
+def show_refusal(design: Design) -> None:
+    """The limit that an impossible design breaks, and the way out."""
     try:
-        study = workspace.study(workspace.current)
+        Study(design)
     except DesignError as error:
         st.title("This design cannot be wired", anchor=False)
         st.error(text.message(str(error)))
         if error.fix:
             _fix_button(error.fix, "nearest", primary=True)
-        return None
-    st.title(headline(study.sizing, workspace.unit), anchor=False)
-    _metrics(study, workspace.unit)
-    time.sleep(_PAINT_PAUSE_S)
-    _verdict(study, workspace.unit)
-    _findings(study)
-    suited_settings_offer(study)
-    return study
 
 
 def _metrics(study: Study, unit: Unit) -> None:

@@ -18,11 +18,14 @@ def show_drawing(svg: str) -> None:
     st.markdown(f"<div>{svg}</div>", unsafe_allow_html=True)
 
 
+def open_tab(titles: Mapping[str, str]) -> str:
+    return state.view("tab") if state.view("tab") in titles else next(iter(titles))
+
+
 def lazy_tabs(titles: Mapping[str, str], key: str) -> tuple[str, Any]:
     """The open tab's name in the URL and its container. Only that one needs drawing."""
     names = {title: name for name, title in titles.items()}
-    first = next(iter(titles))
-    name = state.view("tab") if state.view("tab") in titles else first
+    first, name = next(iter(titles)), open_tab(titles)
 
     def remember(title: str) -> None:
         state.set_view("tab", "" if names[title] == first else names[title])

@@ -55,9 +55,8 @@ SCREENS = tuple(screen for screens in STAGES.values() for screen in screens)
 # URL parameters that several pages read, and so stay in the link on all: the job mix and the naming patterns.
 SHARED_VIEW_KEYS = ("mix", "load", "jobs", "mix_seed", "sacct", "node_names", "switch_names")
 
+# The design pages have theirs in the toolbar.
 NEXT_STEPS: dict[Screen, dict[Screen, str]] = {
-    FAT_TREE: {MEGAFLY: "Try a Megafly", COST: "See the bill", COMPARE: "Compare what you pinned"},
-    MEGAFLY: {TRAFFIC: "Load it with traffic", COST: "See the bill", COMPARE: "Compare what you pinned"},
     FIND: {COMPARE: "Compare what you pinned"},
     NODES: {CLUSTER: "See the nodes on the fabric", FIND: "Find a fabric for them"},
     CLUSTER: {JOBS: "See where jobs land", COST: "See the bill"},

@@ -1,12 +1,13 @@
 """What happens on every run, around the page."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 import streamlit as st
 from streamlit import net_util
 
 from fabric.ui import state
-from fabric.ui.screens import NEXT_STEPS, SCREENS, STAGES
+from fabric.ui.screens import NEXT_STEPS, SCREENS, STAGES, Screen
 
 _SHEETS = sorted(Path(__file__).with_name("styles").glob("*.css"))
 
@@ -16,7 +17,7 @@ def _stage_dividers() -> str:
     links = ",".join(
         f'[data-testid=stTopNavLink][href$="/{first.url_path}"]' for first, *_ in list(STAGES.values())[1:]
     )
-    return f"div:has(> :is({links})) {{ border-left: 2px solid #7d889680; padding-left: .25rem; }}"
+    return f"{links} {{ border-left: 2px solid #7d889680; border-radius: 0 .5rem .5rem 0; }}"
 
 
 _STYLE = f"<style>{''.join(sheet.read_text(encoding='utf-8') for sheet in _SHEETS)}{_stage_dividers()}</style>"
@@ -37,14 +38,35 @@ def run_pages() -> None:
     state.begin_run(SCREENS[pages.index(page)])
     st.html(_STYLE)
     page.run()
-    _next_steps()
+    screen = state.session().screen
+    if not screen.families:
+        _next_steps(NEXT_STEPS[screen])
+        _finish_run()
+
+
+def run_live(draw: Callable[[], None]) -> None:
+    """Draw a design page as a fragment, so that a slider does not make the browser redo the navigation."""
+
+    @st.fragment
+    def live() -> None:
+        state.begin_run(state.session().screen)
+        with st.container(gap="xsmall"):
+            draw()
+        _finish_run()
+
+    # A fragment may write only to a sidebar that is there already.
+    st.sidebar.empty()
+    live()
+
+
+def _finish_run() -> None:
     state.write_url()
     # Lets browser tests and benchmarks tell a finished run from the one before it.
     st.html(f'<span hidden id="runs">{state.session().finished_runs + 1}</span>')
     state.session().finished_runs += 1
 
 
-def _next_steps() -> None:
+def _next_steps(steps: dict[Screen, str]) -> None:
     with st.container(horizontal=True, key="next"):
-        for screen, words in NEXT_STEPS[state.session().screen].items():
+        for screen, words in steps.items():
             st.page_link(screen.path, label=words, icon=":material/arrow_forward:")
