@@ -33,7 +33,8 @@ async def _run(socket: ClientConnection, request: BackMsg) -> tuple[str, str]:
         message = ForwardMsg.FromString(data)
         element = message.delta.new_element
         headline = headline or element.heading.body
-        slider = element.slider.id if element.slider.label == "Leaves" else slider
+        if element.slider.label == "Leaves":
+            slider, request.rerun_script.fragment_id = element.slider.id, message.delta.fragment_id
         if message.WhichOneof("type") == "script_finished":
             break
     return headline, slider

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from math import isclose
 from operator import attrgetter
 from typing import Any, Literal
 
@@ -123,7 +124,7 @@ def figure_lines(studies: Sequence[Study], baseline: Study, unit: Unit) -> list[
 
 def _figure_cell(figure: Figure, study: Study, baseline: Study, unit: Unit) -> Cell:
     value, base, text = figure.value(study), figure.value(baseline), figure.text(study, unit)
-    if value is None or base is None or figure.text(baseline, unit).lstrip("≥≈ ") == text.lstrip("≥≈ "):
+    if value is None or base is None or isclose(value, base, rel_tol=0 if figure.kind == "count" else 0.005):
         return Cell(text)
     trend: Trend = "differs" if not figure.good else "better" if (value - base) * figure.good > 0 else "worse"
     sign = "+" if value > base else "−"

@@ -3,7 +3,7 @@
 import re
 from math import isclose
 
-from fabric.design import Design
+from fabric.design import DEFAULT_NAME, Design
 from fabric.model.sizing import Certainty, Rate, Sizing
 from fabric.model.units import Unit, bandwidth, count, listed, number, percent, plural, ratio
 from fabric.study import Study
@@ -43,7 +43,7 @@ def switch_summary(sizing: Sizing) -> str:
     if isinstance(sizing, Grouped):
         planes = sizing.topology.planes
         group = count(sizing.switch_count // planes // sizing.groups, "switch")
-        return f"in {f'{planes} × ' * (planes > 1)}{count(sizing.groups, 'group')} of {group}"
+        return f"in {count(sizing.groups, 'group')} of {group}" + f" on each of {planes} planes" * (planes > 1)
     tiers = {"leaf": sizing.leaf_count, "spine": sizing.spine_count, "core": sizing.core_count}
     return "on " + listed([count(total, noun) for noun, total in tiers.items() if total])
 
@@ -60,6 +60,12 @@ def automatic_name(sizing: Sizing) -> str:
     if sizing.topology.family == "fat-tree":
         return f"{nodes} at {ratio(sizing.oversubscription)}"
     return f"{FAMILIES[sizing.topology.family].title} of {nodes}"
+
+
+def shown_name(design: Design) -> str:
+    """A design that was never named goes by what it is."""
+    sizing = size_if_possible(design.topology)
+    return automatic_name(sizing) if sizing and design.name == DEFAULT_NAME else design.name
 
 
 def has_automatic_name(design: Design) -> bool:

@@ -7,7 +7,7 @@ from fabric.model.units import count
 from fabric.topologies.groups.grouped import Grouped
 from fabric.ui import export_controls, state, text, toolbar
 from fabric.ui.export_cards import file_button
-from fabric.wording import headline
+from fabric.wording import headline, shown_name
 
 workspace = state.workspace()
 export_controls.sidebar()
@@ -18,7 +18,7 @@ except FabricError as error:
     st.title("Nothing can be exported yet", anchor=False)
     st.error(text.message(str(error)))
 else:
-    design = f"Of {quote(order.study.design.name)}"
+    design = f"Of {quote(shown_name(order.study.design))}"
     everything = f"Of the {count(len(workspace.pinned), 'pinned design')}" if workspace.pinned else design
     simulators = {"caminos": "CAMINOS block"} if isinstance(order.study.sizing, Grouped) else {}
     cards = {

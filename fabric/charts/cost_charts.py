@@ -19,7 +19,7 @@ _KINDS: dict[Kind, tuple[str, str]] = {
     "cable": ("Cables", ORANGE),
     "module": ("Modules", _PURPLE),
 }
-_RACKS = {"Kept free": FAINT, "Nodes": GREY, "Leaves": BLUE, "Spines": ORANGE, "Cores": PINK}
+_RACKS = {"Kept free": FAINT, "Nodes": "#e6b800", "Leaves": BLUE, "Spines": GREY, "Cores": PINK}
 _LEGEND = {
     "font": {"size": TEXT_PX},
     "orientation": "h",

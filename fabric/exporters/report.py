@@ -14,7 +14,8 @@ from fabric.charts.node_tables import node_figures
 from fabric.charts.style import BLUE, GREY
 from fabric.charts.tables import named_sentences, side_by_side
 from fabric.comparison import Line
-from fabric.cost_lines import cost_lines, cost_mark
+from fabric.cost_arguments import cost_arguments
+from fabric.cost_lines import cost_lines, cost_mark, growth_sentences
 from fabric.exporters.assumptions import shared_assumptions
 from fabric.exporters.order import Order
 from fabric.model.errors import FabricError
@@ -48,6 +49,7 @@ def write_report(order: Order) -> str:
         title=f"{count(len(studies), 'fabric design')} side by side" if studies[1:] else baseline.design.name,
         workspace=embedded_workspace(workspace),
         sentences=named_sentences([(s.design.name, wording.sentence(s, baseline, unit)) for s in studies]),
+        arguments=_arguments(studies, baseline),
         tables=_tables(studies, baseline, unit),
         charts=_charts(studies, baseline, unit),
         designs=[_design(study, unit) for study in studies],
@@ -56,6 +58,15 @@ def write_report(order: Order) -> str:
         number=number,
         power=power,
     )
+
+
+def _arguments(studies: Sequence[Study], baseline: Study) -> dict[str, Any]:
+    found, currency = cost_arguments(studies, baseline), baseline.prices.currency
+    growths = [
+        (f"Growing from {small.design.name} to {large.design.name}", " ".join(growth_sentences(growth, currency)))
+        for small, large, growth in found.growths
+    ]
+    return {"sentences": named_sentences(found.sentences + growths), "assumptions": found.assumptions}
 
 
 def _tables(studies: Sequence[Study], baseline: Study, unit: Unit) -> list[str]:

@@ -62,7 +62,11 @@ def _crosses_socket(gpu: Place, nic: Place) -> bool | None:
 def nic_findings(node: NodeTopology) -> list[Finding]:
     if not node.fabric_nics:
         what = "The node has no NIC on the compute fabric."
-        return [Finding(what, "node", "Give the number of NICs and their speed.", level="note")]
+        return [
+            Finding(
+                what, "node", "Give the number of NICs and their speed, under Edit on the GPU nodes page.", level="note"
+            )
+        ]
     crossing = [path.gpu for path in nearest_nics(node) if path.crosses_socket]
     if not crossing:
         return []

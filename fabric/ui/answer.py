@@ -73,7 +73,7 @@ def _metrics(study: Study, unit: Unit) -> None:
         ("Bisection", mark + bandwidth(sizing.bisection_gbyte_s, unit), f"{sizing.bisection_is}, one way"),
         (
             "Oversubscription",
-            ratio(sizing.oversubscription),
+            "–" if sizing.topology.family == "dragonfly" else ratio(sizing.oversubscription),
             f"{sizing.down_ports} down, {sizing.up_ports} {onward}",
         ),
         (

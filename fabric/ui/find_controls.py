@@ -23,6 +23,8 @@ _SWITCHES = {
 
 
 def _asked(key: str) -> str:
+    if key == "type" and not state.view(key) and (own := state.workspace().current.node):
+        return own if own in node_catalogue() else _OWN_NODE
     return state.view(key) or _DEFAULTS.get(key, "")
 
 

@@ -5,6 +5,8 @@ from functools import partial
 import streamlit as st
 
 from fabric.charts.front_chart import front_chart
+from fabric.cost_arguments import cost_arguments
+from fabric.cost_lines import growth_sentences
 from fabric.design import Design
 from fabric.model.errors import quote
 from fabric.model.units import count, money
@@ -12,6 +14,7 @@ from fabric.search.find import Found, find
 from fabric.search.requirement import Requirement
 from fabric.search.summary import front_rows, marked_bandwidth
 from fabric.study import Study
+from fabric.topologies import size_if_possible
 from fabric.ui import state, text
 from fabric.ui.screens import COMPARE, COST, Screen, screen_for
 from fabric.ui.toolbar import pinned_once
@@ -64,6 +67,7 @@ def show_choice(study: Study, requirement: Requirement, lead: str) -> None:
     for label, remark in remarks.items():
         metrics.metric(label, text.escaped(row[label]), delta_description=remark, border=True, width="content")
     st.markdown(f"**{text.escaped(study.design.name)}:** {headline(sizing, unit)}.")
+    _show_growth(study, requirement)
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         st.button("Pin", type="primary", icon=":material/push_pin:", on_click=_pin, args=(study.design,))
         st.button("Open the design", on_click=_open, args=(study.design, screen_for(study.design.family)))
@@ -74,6 +78,15 @@ def show_choice(study: Study, requirement: Requirement, lead: str) -> None:
     for finding in study.findings + study.bill.notes:
         if finding.level == "warning" or finding.where == "site":
             st.caption(text.message(str(finding)))
+
+
+def _show_growth(study: Study, requirement: Requirement) -> None:
+    if not requirement.grow_to or not size_if_possible(study.design.topology.varied(nodes=requirement.grow_to)):
+        return
+    grown = state.workspace().study(study.design.replace(nodes=requirement.grow_to))
+    for _, _, growth in cost_arguments([grown], study).growths:
+        words = " ".join(growth_sentences(growth, study.prices.currency))
+        st.markdown(f"**To grow to {count(grown.sizing.node_count, 'node')}:** {text.escaped(words)}")
 
 
 def show_front(found: Found, chosen: int, requirement: Requirement) -> None:

@@ -107,7 +107,10 @@ def cluster_line(target: Target) -> str:
     name = f"{design} at {ratio(sizing.oversubscription)}" if sizing else "your site"
     extent = f"{count(cluster.node_count, 'node')} with {count(cluster.gpu_count, 'GPU')}"
     extent += " (assumed)" * (cluster.takes_any_gpu_type and not (sizing and sizing.node))
-    return text.message(f"Slurm {SLURM_VERSION} on {name}: {extent} under {count(len(cluster.tree.leaves), 'leaf')}.")
+    leaves = count(len(cluster.tree.leaves), "leaf")
+    if sizing and (each := sizing.topology.rails * sizing.topology.planes) > 1:
+        leaves += f" as Slurm sees them, each {each} switches that share their nodes"
+    return text.message(f"Slurm {SLURM_VERSION} on {name}: {extent} under {leaves}.")
 
 
 def node_offer(sizing: Sizing) -> None:

@@ -56,13 +56,19 @@ def design_toolbar(study: Study | None) -> None:
         upload_popover()
 
 
+def _as_built(design: Design) -> tuple[object, ...]:
+    """Equal where two designs differ only in what they leave on auto."""
+    return design.switch, design.node, design.notes, Study(design).sizing.inputs
+
+
 def pinned_once(workspace: Workspace, design: Design) -> tuple[Workspace, str]:
     """The workspace with the design among its pins, and the name it has there."""
     is_unnamed = design.name == DEFAULT_NAME or has_automatic_name(design)
     if is_unnamed:
         design = design.replace(name=automatic_name(Study(design).sizing))
     for twin in workspace.pinned:
-        if twin.replace(name=design.name) == design and (is_unnamed or twin.name.startswith(design.name)):
+        is_same = twin.replace(name=design.name) == design and twin.name.startswith(design.name)
+        if is_same or (is_unnamed and _as_built(twin) == _as_built(design)):
             return workspace, twin.name
     pinned = workspace.with_pin(design)
     return pinned, pinned.pinned[-1].name
