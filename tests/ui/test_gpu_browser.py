@@ -8,7 +8,7 @@ from tests.support.node_printers import nvidia_smi
 from tests.support.random_nodes import random_machine
 
 # The table hands its edits to the form after a pause, and shows no sign of it.
-_TABLE_DELAY_MS = 1000
+_TABLE_DELAY_MS = 2000
 
 
 def test_a_pasted_matrix_overlays_both_families_and_survives_the_link(visit, shared):
@@ -66,8 +66,10 @@ def type_into_links(visitor, row, column, text):
     for key in ("ArrowRight",) * column + ("Enter",):
         page.keyboard.press(key, delay=100)
     editor = page.locator("#portal").locator("input, textarea")
-    editor.press("Control+a")
-    editor.press_sequentially(text)
+    expect(editor).to_be_focused()
+    editor.fill(text)
+    expect(editor).to_have_value(text)
+    page.wait_for_timeout(_TABLE_DELAY_MS / 5)
     editor.press("Enter")
     expect(page.get_by_test_id(f"glide-cell-{column + 1}-{row}")).not_to_be_empty()
     page.wait_for_timeout(_TABLE_DELAY_MS)
@@ -84,6 +86,8 @@ def test_links_are_typed_into_the_table(visit):
     refusal = visitor.page.get_by_test_id("stAlert").filter(has_text="Row 1: A linked GPU's number must be from 0 to 7")
     expect(refusal).to_be_in_viewport()
 
+    # A click on a cell that is still selected would open it, and the keys would go astray.
+    visitor.reload()
     type_into_links(visitor, 0, 0, "0-3")
     visitor.page.get_by_role("button", name="Add row").click()
     visitor.page.wait_for_timeout(_TABLE_DELAY_MS)
