@@ -5,8 +5,8 @@ import streamlit as st
 from fabric.model.node_catalogue import node_catalogue
 from fabric.model.node_text import node_from_text
 from fabric.study import Study
-from fabric.topologies import size, size_if_possible
-from fabric.topologies.node_settings import Settings, node_type_settings, suited_settings
+from fabric.topologies import size_if_possible
+from fabric.topologies.node_settings import Settings, suited_node_settings
 from fabric.ui import answer, cluster_views, controls, state, text, toolbar
 from fabric.ui.node_picker import PREVIEW_NODE, node_picker, preview_offer, suited_settings_offer
 
@@ -14,8 +14,7 @@ design, unit = state.workspace().current, state.workspace().unit
 
 preview: Settings = {}
 if not design.node and size_if_possible(design.topology):
-    preview = node_type_settings(design.topology, PREVIEW_NODE)
-    preview |= suited_settings(size(design.topology.varied(**preview)))
+    preview = suited_node_settings(design.topology, PREVIEW_NODE)
 
 with st.sidebar:
     node_picker(design)

@@ -3,17 +3,16 @@
 import argparse
 import json
 import sys
-from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from fabric.audit.faults import Audit, audit
 from fabric.audit.name_map import read_name_map, write_name_map
-from fabric.cli.arguments import AddParser, add_design_arguments, emit, load_workspace
+from fabric.cli.arguments import AddParser, add_design_arguments, emit, load_workspace, parse_input
 from fabric.cli.naming import add_naming_arguments, naming_from
-from fabric.files.text import read_path, read_stream, write_path
+from fabric.files.text import write_path
 from fabric.importers.fabrics import MAX_FABRIC_MBYTE, read_fabric
-from fabric.model.errors import FabricError, FileError
+from fabric.model.errors import FabricError
 from fabric.model.numbers import plain_number
 from fabric.study import Study
 from fabric.topologies.naming import renamed
@@ -22,8 +21,6 @@ if TYPE_CHECKING:
     from fabric.audit.cost import BandwidthCost
 
 _MOST_LISTED = 100
-
-_Content = TypeVar("_Content")
 
 
 def add_command(add_parser: AddParser) -> None:
@@ -55,8 +52,8 @@ def run(options: argparse.Namespace) -> None:
         raise FabricError("Only one file can come from standard input. Give the others by path.")
     study = Study(load_workspace(options).designs[0])
     wiring = renamed(study.wiring, study.sizing, naming_from(options))
-    aliases = _read(options.name_map, read_name_map) if options.name_map else {}
-    built = _read(options.dump, read_fabric)
+    aliases = parse_input(options.name_map, read_name_map, MAX_FABRIC_MBYTE) if options.name_map else {}
+    built = parse_input(options.dump, read_fabric, MAX_FABRIC_MBYTE)
     result = audit(wiring, study.sizing, built, aliases)
     # This loads SciPy, which no other command should wait for.
     from fabric.audit.cost import METHOD, bandwidth_cost
@@ -69,14 +66,6 @@ def run(options: argparse.Namespace) -> None:
     emit(f"{text}\n".encode(), options)
     if result.differs:
         sys.exit(1)
-
-
-def _read(path: str, read: Callable[[bytes], _Content]) -> _Content:
-    data = read_stream(sys.stdin.buffer, MAX_FABRIC_MBYTE) if path == "-" else read_path(Path(path), MAX_FABRIC_MBYTE)
-    try:
-        return read(data)
-    except FabricError as error:
-        raise FileError(f"{'standard input' if path == '-' else path}: {error}") from None
 
 
 def _as_dict(result: Audit, cost: "BandwidthCost") -> dict[str, Any]:

@@ -57,6 +57,12 @@ def suited_settings(sizing: Sizing) -> Settings:
     return _on_rails(sizing.topology, node, _whole_planes(node) | {"ports_per_node": None})
 
 
+def suited_node_settings(topology: Topology, node_text: str) -> Settings:
+    """The changes that put in a node type, with the settings that suit it."""
+    changes = node_type_settings(topology, node_text)
+    return changes | suited_settings(size(topology.varied(**changes)))
+
+
 def style_settings(sizing: Sizing, style: Style) -> Settings:
     """The changes that attach the same nodes in another style, as far as they fit."""
     node, topology = sizing.node, sizing.topology

@@ -15,6 +15,7 @@ from fabric.study import Study
 from fabric.topologies import FAMILIES, size_if_possible
 from fabric.ui import state, text
 from fabric.ui.cost_line import cost_text
+from fabric.ui.metrics import show_metrics
 from fabric.ui.node_picker import suited_settings_offer
 from fabric.wording import certainty_mark, headline, marked_rate, marked_share
 
@@ -88,9 +89,7 @@ def _metrics(study: Study, unit: Unit) -> None:
             FAMILIES[sizing.topology.family].title if sizing.valiant else f"in {count(sizing.tier_count, 'tier')}",
         ),
     )
-    row = st.container(horizontal=True, gap="xsmall", key="metrics")
-    for label, value, remark in metrics:
-        row.metric(label, value, delta_description=remark, border=True, width="content")
+    show_metrics(metrics)
 
 
 def _verdict(study: Study, unit: Unit) -> None:

@@ -15,6 +15,7 @@ from fabric.study import Study
 from fabric.topologies.naming import renamed
 from fabric.ui import audit_files, controls, state, text, toolbar
 from fabric.ui.design_choice import chosen_design
+from fabric.ui.metrics import show_metrics
 from fabric.ui.naming import naming
 
 _MOST_ROWS = 50
@@ -52,14 +53,12 @@ def show_audit() -> None:
     else:
         example = f"These faults are made up: we put them into the wiring of {design}."
         st.info(text.message(f"{example} Load your cluster's ibnetdiscover output or links CSV in the sidebar."))
-    row = st.container(horizontal=True, gap="xsmall", key="metrics")
     right = ("Links without a fault", f"{result.right_link_count:,}", f"of {result.link_count:,}")
     figures = [
         (label, built, "as designed" if change == "none" else f"{change} from {designed}")
         for label, designed, built, change in cost.rows(state.workspace().unit)
     ]
-    for label, value, remark in (right, *figures):
-        row.metric(label, value, delta_description=remark, border=True, width="content")
+    show_metrics([right, *figures])
     for difference in result.speed_differences:
         st.warning(text.message(str(difference)))
     for finding in result.findings:

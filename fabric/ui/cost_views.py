@@ -14,6 +14,7 @@ from fabric.physical.bill import Bill
 from fabric.physical.power_text import marked_power
 from fabric.ui import text
 from fabric.ui.charts import show_chart
+from fabric.ui.metrics import show_metrics
 from fabric.workspace import Workspace
 
 
@@ -39,9 +40,7 @@ def show_totals(bill: Bill, unit: Unit) -> None:
             f"{cash(bill.electricity_cost)} of electricity",
         ),
     )
-    row = st.container(horizontal=True, gap="xsmall", key="metrics")
-    for label, value, remark in metrics:
-        row.metric(label, text.escaped(value), delta_description=text.escaped(remark), border=True, width="content")
+    show_metrics((label, text.escaped(value), text.escaped(remark)) for label, value, remark in metrics)
     for finding in bill.gaps + bill.notes:
         (st.warning if finding.level == "warning" else st.info)(text.message(str(finding)))
 

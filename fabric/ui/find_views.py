@@ -16,6 +16,7 @@ from fabric.search.summary import front_rows, marked_bandwidth
 from fabric.study import Study
 from fabric.topologies import size_if_possible
 from fabric.ui import state, text
+from fabric.ui.metrics import show_metrics
 from fabric.ui.screens import COMPARE, COST, Screen, screen_for
 from fabric.ui.toolbar import pinned_once
 from fabric.wording import headline
@@ -63,9 +64,7 @@ def show_choice(study: Study, requirement: Requirement, lead: str) -> None:
         "Power": "switches and optics",
         "Switches": f"{row['Ports']}, in {count(sizing.tier_count, 'tier')}",
     }
-    metrics = st.container(horizontal=True, gap="xsmall", key="metrics")
-    for label, remark in remarks.items():
-        metrics.metric(label, text.escaped(row[label]), delta_description=remark, border=True, width="content")
+    show_metrics((label, text.escaped(row[label]), remark) for label, remark in remarks.items())
     st.markdown(f"**{text.escaped(study.design.name)}:** {headline(sizing, unit)}.")
     _show_growth(study, requirement)
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):

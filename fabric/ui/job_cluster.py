@@ -16,7 +16,7 @@ from fabric.model.node_catalogue import node_catalogue
 from fabric.model.sizing import Sizing
 from fabric.model.units import count, listed, ratio
 from fabric.topologies import size
-from fabric.topologies.node_settings import node_type_settings, suited_settings
+from fabric.topologies.node_settings import suited_node_settings
 from fabric.ui import state, text
 from fabric.ui.mix_choice import uploaded_text
 from fabric.ui.mix_runs import Target, design_target
@@ -115,8 +115,7 @@ def cluster_line(target: Target) -> str:
 
 def node_offer(sizing: Sizing) -> None:
     """Jobs run on the design as it is wired, as in `place` and on Compare. The Cluster page's preview rewires it."""
-    changes = node_type_settings(sizing.topology, PREVIEW_NODE)
-    changes |= suited_settings(size(sizing.topology.varied(**changes)))
+    changes = suited_node_settings(sizing.topology, PREVIEW_NODE)
     name, nodes = node_catalogue()[PREVIEW_NODE].name, size(sizing.topology.varied(**changes)).node_count
     ports = count(sizing.attachment.ports_per_node * sizing.topology.planes, "port")
     row = st.container(horizontal=True, vertical_alignment="center", gap="xsmall", wrap=False)

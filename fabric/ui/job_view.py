@@ -14,6 +14,7 @@ from fabric.model.units import count, percent
 from fabric.ui import state, text
 from fabric.ui.charts import show_drawing
 from fabric.ui.job_cluster import cluster_findings, cluster_line, show_notes, show_warnings
+from fabric.ui.metrics import show_metrics
 from fabric.ui.mix_choice import MixChoice
 from fabric.ui.mix_runs import BUSY_AFTER_JOBS, Neighbours, Target, busy_cluster
 
@@ -129,12 +130,6 @@ def _metrics(target: Target, placement: slurm.Placement, neighbours: Neighbours)
     if slowed := [name for name in flows if (sharing[name].bus_gbyte_s or 0) < notable[name]]:
         rates = " and ".join(f"{collective_title(name).lower()} to {bus_text(sharing[name], unit)}" for name in slowed)
         st.warning(f"**While the other jobs communicate too,** shared links slow {rates}.")
-
-
-def show_metrics(metrics: list[tuple[str, str, str]]) -> None:
-    row = st.container(horizontal=True, gap="xsmall", key="metrics")
-    for label, value, remark in metrics:
-        row.metric(label, value, delta_description=remark, border=True, width="content")
 
 
 def _advice(pieces: list[slurm.Advice], typed: str) -> None:

@@ -14,7 +14,7 @@ from fabric.model.units import count
 from fabric.ui import state, text
 from fabric.ui.charts import show_chart
 from fabric.ui.job_cluster import cluster_findings, cluster_line, show_notes, show_warnings
-from fabric.ui.job_view import show_metrics
+from fabric.ui.metrics import show_metrics
 from fabric.ui.mix_choice import MixChoice
 from fabric.ui.mix_runs import Target, run_mix
 from fabric.ui.screens import COMPARE

@@ -19,6 +19,7 @@ from fabric.model.node_text import node_from_text
 from fabric.model.units import Unit
 from fabric.ui import state, text
 from fabric.ui.charts import show_drawing
+from fabric.ui.metrics import show_metrics
 from fabric.ui.node_editor import gpu_model_question
 from fabric.ui.node_picker import node_choices
 from fabric.ui.view_controls import whole_box
@@ -29,9 +30,7 @@ _picked = lru_cache(maxsize=64)(pick_gpus)
 def show_figures(node: NodeTopology, unit: Unit) -> None:
     name = text.escaped(node.name) if catalogue_id(node) else text.message(quote(node.name, 200))
     st.title(name, anchor=False)
-    row = st.container(horizontal=True, gap="xsmall", key="metrics")
-    for label, (value, remark) in node_figures(node, unit).items():
-        row.metric(label, value, delta_description=text.escaped(remark), border=True, width="content")
+    show_metrics((label, value, text.escaped(remark)) for label, (value, remark) in node_figures(node, unit).items())
 
 
 def show_doubts(node: NodeTopology) -> None:

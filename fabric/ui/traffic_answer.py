@@ -20,6 +20,7 @@ from fabric.network.traffic import Traffic
 from fabric.resilience import design_bench
 from fabric.study import Study
 from fabric.ui import controls, state, text, traffic_controls, traffic_upload
+from fabric.ui.metrics import show_metrics
 from fabric.ui.screens import screen_for
 
 
@@ -53,9 +54,7 @@ def show_answer() -> Shown | None:
         st.markdown(text.message(f"{_source()}: {shown.whole.survey}."))
         with (slot := st.empty()), st.spinner("Bounding the minimum cut", show_time=True):
             metrics = _metrics(shown, unit)
-        row = slot.container(horizontal=True, gap="xsmall", key="metrics")
-        for label, value, remark in metrics:
-            row.metric(label, value, delta_description=remark, border=True, width="content")
+        show_metrics(metrics, slot)
         st.caption(wording.method_text(shown.traffic, unit))
         for finding in shown.findings:
             if finding.level == "warning":
