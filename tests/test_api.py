@@ -14,6 +14,14 @@ def test_import_loads_no_heavy_library():
     assert not {"streamlit", "plotly", "pandas", "scipy", "networkx"} & set(loaded)
 
 
+def test_traffic_on_a_tree_loads_only_what_it_needs():
+    code = "import sys, fabric.cli; fabric.cli.main(sys.argv[1:]); print(*sys.modules, file=sys.stderr)"
+    command = [sys.executable, "-c", code, "traffic", "--json", "--radix=64", "--nodes=65536"]
+    loaded = set(subprocess.run(command, capture_output=True, text=True, check=True).stderr.split())
+    assert "fabric.traffic.ecmp" in loaded
+    assert not {"scipy", "fabric.physical", "fabric.jobs.slurm"} & loaded
+
+
 def test_designs_are_values():
     used, fresh = fabric.Design(leaves="1,024", radix=64), fabric.Design(radix=64.0, leaves=1024, down="auto")
     fabric.evaluate(used)

@@ -18,8 +18,8 @@ from fabric.formats import nodes as node_formats
 from fabric.formats import training_job, wirings
 from fabric.formats.exports import EXPORTERS
 from fabric.formats.workbook import read as workbook
-from fabric.jobs import gpu_job, workload
-from fabric.jobs.slurm import limits as slurm
+from fabric.jobs import limits as job_limits
+from fabric.jobs import workload
 from fabric.jobs.slurm import mix_presets
 from fabric.jobs.training.gpus import gpu_catalogue
 from fabric.jobs.training.job import JOB_KEYS, key_choices
@@ -334,18 +334,18 @@ def size_limits() -> list[str]:
         "Characters of a node's stored line": node_text.MAX_NODE_CHARACTERS,
         "Characters of a pasted topology": node_formats.MAX_PASTE_CHARACTERS,
         "Characters of hwloc's XML": node_formats.MAX_HWLOC_CHARACTERS,
-        "GPUs of a job": gpu_job.MAX_JOB_GPUS,
+        "GPUs of a job": job_limits.MAX_JOB_GPUS,
         "Unlike destinations × one-way links, for routing": distances.MAX_WORK,
         "The same, for the best routing by linear programme": optimal.MAX_VARIABLES,
-        "Slurm: nodes of a cluster or a hostlist": slurm.MAX_NODES,
-        "Slurm: switches": slurm.MAX_SWITCHES,
-        "Slurm: levels of switches": slurm.MAX_SWITCH_LEVELS,
-        "Slurm: GPUs of a node": slurm.MAX_GPUS_PER_NODE,
-        "Slurm: CPUs of a node": slurm.MAX_CPUS_PER_NODE,
-        "Slurm: options of a request": slurm.MAX_OPTIONS,
-        "Slurm: characters of a line of options": slurm.MAX_OPTION_CHARACTERS,
-        "Slurm: jobs in a list": slurm.MAX_LISTED_JOBS,
-        "Slurm: jobs in a run of a mix": slurm.MAX_MIX_JOBS,
+        "Slurm: nodes of a cluster or a hostlist": job_limits.MAX_NODES,
+        "Slurm: switches": job_limits.MAX_SWITCHES,
+        "Slurm: levels of switches": job_limits.MAX_SWITCH_LEVELS,
+        "Slurm: GPUs of a node": job_limits.MAX_GPUS_PER_NODE,
+        "Slurm: CPUs of a node": job_limits.MAX_CPUS_PER_NODE,
+        "Slurm: options of a request": job_limits.MAX_OPTIONS,
+        "Slurm: characters of a line of options": job_limits.MAX_OPTION_CHARACTERS,
+        "Slurm: jobs in a list": job_limits.MAX_LISTED_JOBS,
+        "Slurm: jobs in a run of a mix": job_limits.MAX_MIX_JOBS,
         "Slurm: kinds of job kept from sacct": workload.MAX_OWN_KINDS,
     }
     return ["# Limits of size", "Each [field](fields.md) also has a range.", _table(["What", "Most"], most.items())]

@@ -20,6 +20,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         gc.disable()
         # Pydantic would search every installed package for plugins.
         os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")
+        # Our matrices are small, and the threads that NumPy would start for them spin while the rest loads.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from fabric.cli.commands import make_parser
     from fabric.model.errors import FabricError
 

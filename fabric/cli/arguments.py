@@ -1,4 +1,4 @@
-"""What the commands share: the parser, the design flags, and output."""
+"""What the commands share: the parser, the design flags, and output. Readers load only when a file is given."""
 
 import argparse
 import os
@@ -9,8 +9,6 @@ from math import inf
 from pathlib import Path
 from typing import Any, NoReturn, TypeVar
 
-from fabric.formats.saved import read_file
-from fabric.formats.saved.price_csv import read_price_csv
 from fabric.formats.text import decode, read_path, read_stream, write_path
 from fabric.model.blueprints import blueprint_names
 from fabric.model.cluster import CLUSTER_FIELDS
@@ -25,7 +23,6 @@ from fabric.model.topology import ALIASES, FIELDS, field_choices
 from fabric.planning.design import Design
 from fabric.planning.study import Study
 from fabric.planning.workspace import Workspace
-from fabric.views.changes import truly_named
 
 AddParser = Callable[..., argparse.ArgumentParser]
 _Content = TypeVar("_Content")
@@ -156,6 +153,8 @@ def load_workspace(options: argparse.Namespace) -> Workspace:
     """The designs that the arguments name, each of which can be wired."""
     if options.designs is None:
         return with_settings(Workspace(Study(Design(name=options.name, **_design_flags(options))).design), options)
+    from fabric.formats.saved import read_file
+
     return with_arguments(parse_input(options.designs, read_file), options)
 
 
@@ -177,6 +176,8 @@ def with_settings(workspace: Workspace, options: argparse.Namespace) -> Workspac
             raise FabricError(f"--site {quote(setting)} has no value. Write it as in --site rack_kw=30.")
         workspace = replace(workspace, site=workspace.site.changed(name.strip().replace("-", "_"), value))
     if options.prices is not None:
+        from fabric.formats.saved.price_csv import read_price_csv
+
         data = read_path(Path(options.prices))
         try:
             prices = read_price_csv(data, workspace.prices)
@@ -211,6 +212,8 @@ def _named(workspace: Workspace, name: str) -> Design:
 
 
 def _changed(design: Design, flags: dict[str, str]) -> Design:
+    from fabric.views.changes import truly_named
+
     try:
         return truly_named(Study(design.replace(**flags) if flags else design).design)
     except DesignError as error:

@@ -6,10 +6,10 @@ from typing import Any
 
 from fabric.cli import terminal
 from fabric.cli.arguments import quantity
+from fabric.jobs.limits import MAX_MIX_JOBS
 from fabric.jobs.mix_report import MixReport, report_mix
 from fabric.jobs.placed_traffic import SHOWN
 from fabric.jobs.slurm import Mix
-from fabric.jobs.slurm.limits import MAX_MIX_JOBS
 from fabric.jobs.target import Target
 from fabric.jobs.workload import LEAST_LOAD_PERCENT, MAX_SEED, OWN_MIX, Workload, job_kinds
 from fabric.model.errors import FabricError

@@ -4,6 +4,7 @@ import argparse
 import json
 from collections.abc import Callable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from fabric.cli.arguments import (
     AddParser,
@@ -16,17 +17,15 @@ from fabric.cli.arguments import (
     with_arguments,
     with_naming,
 )
-from fabric.cli.fabric_input import read_large_input
 from fabric.cli.terminal import Status, status_line
-from fabric.formats.fabric_or_designs import KINDS, open_fabric_or_designs
 from fabric.formats.text import write_path
-from fabric.formats.wirings import reading_text
-from fabric.formats.wirings.links_csv import write_loads_csv
 from fabric.model.errors import FabricError
 from fabric.model.quantities import read_number
-from fabric.planning.audit.built import ImportedFabric
 from fabric.planning.workspace import Workspace
 from fabric.traffic.scenario import ALL_PATTERNS, MAX_SEED, MAX_TRIALS, ROUTINGS, Scenario
+
+if TYPE_CHECKING:
+    from fabric.planning.audit.built import ImportedFabric
 
 
 def add_command(add_parser: AddParser) -> None:
@@ -70,7 +69,7 @@ def add_command(add_parser: AddParser) -> None:
     parser.add_argument("--trials", default="20", metavar="N", help="trials for each --fail-links-percent (20)")
     parser.add_argument("--paths", action="store_true", help="count the shortest paths between leaves")
     parser.add_argument("--loads", metavar="PATH", help="write a links CSV with every link's load, and the cut")
-    add_design_arguments(parser, "FABRIC", KINDS)
+    add_design_arguments(parser, "FABRIC", "a file of designs, or any dump or cable list that audit reads")
     add_naming_arguments(parser)
     parser.set_defaults(run=run)
 
@@ -84,9 +83,9 @@ def run(options: argparse.Namespace) -> None:
     if options.loads == "-":
         raise FabricError("--loads cannot be standard output, which takes the report. Give a file's path.")
     with status_line() as status:
-        loaded = _load(options, status)
+        loaded = with_naming(load_workspace(options), options) if options.designs is None else _read(options, status)
         status("Routing the traffic")
-        # These load SciPy, which no other command should wait for.
+        # Only this command waits for the routing engine to load.
         from fabric.cli.traffic_report import make_report
 
         scenario = Scenario(options.pattern, options.routing, options.subset, seed, options.to)
@@ -103,21 +102,24 @@ def run(options: argparse.Namespace) -> None:
             checkpoint_gbyte=gbyte,
         )
         if options.loads:
+            from fabric.formats.wirings.links_csv import write_loads_csv
+
             status("Writing the loads")
             write_path(Path(options.loads), write_loads_csv(report.run.traffic, report.run.study.cut))
     unit = loaded.unit if isinstance(loaded, Workspace) else "GB/s"
     emit(f"{json.dumps(report.as_dict(), indent=2) if options.json else report.as_table(unit)}\n".encode(), options)
 
 
-def _load(options: argparse.Namespace, status: Status) -> Workspace | ImportedFabric:
-    """The designs or the wiring that the arguments name. The file is read once, as it may be a pipe."""
+def _read(options: argparse.Namespace, status: Status) -> "Workspace | ImportedFabric":
+    """The designs or the wiring in the file. It is read once, as it may be a pipe."""
+    from fabric.cli.fabric_input import read_large_input
+    from fabric.formats.fabric_or_designs import open_fabric_or_designs
+    from fabric.formats.wirings import reading_text
 
-    def parse(data: bytes) -> Callable[[], Workspace | ImportedFabric]:
+    def parse(data: bytes) -> Callable[[], "Workspace | ImportedFabric"]:
         status(reading_text("the file", len(data)))
         return open_fabric_or_designs(data)
 
-    if options.designs is None:
-        return with_naming(load_workspace(options), options)
     content = read_large_input(options.designs, parse)
     if isinstance(content, Workspace):
         return with_naming(with_arguments(content, options), options)

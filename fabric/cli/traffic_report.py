@@ -2,14 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from fabric.cli.terminal import Status, table, with_flags
 from fabric.model.findings import Finding
 from fabric.model.units import RateUnit
-from fabric.planning.audit.built import ImportedFabric
 from fabric.planning.checkpoint import Checkpoint, estimate_checkpoint
 from fabric.planning.resilience import network_traffic
 from fabric.planning.workspace import Workspace
@@ -20,9 +19,9 @@ from fabric.traffic.scenario import Scenario
 from fabric.traffic.study import Progress, Run, TrafficStudy
 from fabric.traffic.survey import inferred_blocks_note
 from fabric.traffic.worst import Worst
-from fabric.views.cluster.tables import checkpoint_text
-from fabric.views.traffic import tables
-from fabric.views.traffic.weak_spots import as_found_in
+
+if TYPE_CHECKING:
+    from fabric.planning.audit.built import ImportedFabric
 
 _LINKS_LISTED = 10
 
@@ -39,6 +38,8 @@ class Report:
     checkpoint: Checkpoint | None = None
 
     def as_table(self, unit: RateUnit) -> str:
+        from fabric.views.traffic import tables
+
         traffic = self.run.traffic
         sections = (
             tables.tier_rows(traffic),
@@ -48,7 +49,10 @@ class Report:
             tables.path_rows(self.paths) if self.paths else [],
         )
         blocks = [table(tables.figure_rows(self.run, unit)), tables.method_text(self.run, unit)]
-        blocks += [checkpoint_text(self.checkpoint, unit)] if self.checkpoint else []
+        if self.checkpoint:
+            from fabric.views.cluster.tables import checkpoint_text
+
+            blocks.append(checkpoint_text(self.checkpoint, unit))
         blocks += [table(rows) for rows in sections if len(rows) > 1]
         blocks.append("\n".join(f"{finding.level.capitalize()}: {with_flags(finding)}" for finding in self.findings))
         return "\n\n".join(blocks).rstrip()
@@ -106,7 +110,7 @@ class Report:
 
 
 def make_report(
-    source: Workspace | ImportedFabric,
+    source: "Workspace | ImportedFabric",
     scenario: Scenario,
     failed: Sequence[str],
     shares: Sequence[float],
@@ -128,6 +132,8 @@ def make_report(
         if checkpoint_gbyte:
             checkpoint = estimate_checkpoint(study, checkpoint_gbyte)
     else:
+        from fabric.views.traffic.weak_spots import as_found_in
+
         whole = TrafficStudy.of(source.wiring)
         weak_spots = (as_found_in(source, spot) for spot in whole.survey.weak_spots)
         findings = [*source.findings, *weak_spots, *inferred_blocks_note(whole.network.layout, scenario)]

@@ -7,6 +7,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
+from fabric.jobs.limits import MAX_JOB_GPUS
 from fabric.model.errors import FabricError
 from fabric.model.node import NodeTopology, check_range
 from fabric.model.numbers import ceil_div
@@ -15,7 +16,6 @@ from fabric.model.units import count
 from fabric.nodes.pick import pick_gpus
 
 Integers = NDArray[np.int64]
-MAX_JOB_GPUS = 2**20
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fabric.jobs.gpu_job import MAX_JOB_GPUS, check_job_size, node_of
+from fabric.jobs.gpu_job import check_job_size, node_of
 from fabric.jobs.ladder import Reach, Rung, bandwidth_ladder
+from fabric.jobs.limits import MAX_JOB_GPUS
 from fabric.model.findings import Finding
 from fabric.model.node import NodeTopology, check_range
 from fabric.model.sizing import Sizing

@@ -1,18 +1,24 @@
 """The jobs that a workspace's designs are tried with: sizes and durations, and no name of a job or a person."""
 
+from __future__ import annotations
+
 from collections import defaultdict
 from collections.abc import Callable
 from math import frexp
-from typing import Annotated, Self
+from typing import TYPE_CHECKING, Annotated, Self
 
 from pydantic import BaseModel, ConfigDict, Field, StrictBool, model_validator
 
-from fabric.jobs.slurm import Cluster, Mix, MixJob, MixResult, mix_presets, simulate
-from fabric.jobs.slurm.limits import MAX_COUNT, MAX_MIX_JOBS
-from fabric.jobs.slurm.simulation import DEFAULT_JOB_COUNT, DEFAULT_LOAD, Progress
+from fabric.jobs.limits import DEFAULT_JOB_COUNT, DEFAULT_LOAD, MAX_COUNT, MAX_MIX_JOBS
 from fabric.model.errors import FabricError, quote
 from fabric.model.units import count
 
+# Every workspace has a workload, and few are run. So the model of Slurm loads on first use.
+if TYPE_CHECKING:
+    from fabric.jobs.slurm import Cluster, Mix, MixJob, MixResult
+    from fabric.jobs.slurm.simulation import Progress
+
+_DEFAULT_MIX = "shared-research"
 OWN_MIX, OWN_MIX_NAME = "sacct", "Your sacct jobs"
 # So many take about a third of a link.
 MAX_OWN_KINDS = 1_500
@@ -36,7 +42,7 @@ class Workload(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
-    mix: str = "shared-research"
+    mix: str = _DEFAULT_MIX
     load_percent: int = Field(default=round(DEFAULT_LOAD * 100), strict=True, ge=LEAST_LOAD_PERCENT, le=100)
     job_count: int = Field(default=DEFAULT_JOB_COUNT, strict=True, ge=1, le=MAX_MIX_JOBS)
     seed: int = Field(default=0, strict=True, ge=0, le=MAX_SEED)
@@ -45,22 +51,26 @@ class Workload(BaseModel):
 
     @model_validator(mode="after")
     def _has_its_mix(self) -> Self:
-        if self.mix not in self.mix_names():
+        if self.mix != _DEFAULT_MIX and self.mix not in self.mix_names():
             raise ValueError(f"mix cannot be {quote(self.mix)}; choose from {', '.join(self.mix_names())}")
         if any(nodes > gpus for gpus, nodes, *_ in self.own_jobs):
             raise ValueError("a job of own_jobs has more nodes than GPUs")
         return self
 
-    def replace(self, **changes: object) -> "Workload":
+    def replace(self, **changes: object) -> Workload:
         return Workload.model_validate(dict(self) | changes)
 
     def mix_names(self) -> dict[str, str]:
         """By id."""
+        from fabric.jobs.slurm import mix_presets
+
         return {key: mix.name for key, mix in mix_presets().items()} | (
             {OWN_MIX: OWN_MIX_NAME} if self.own_jobs else {}
         )
 
     def chosen_mix(self) -> Mix:
+        from fabric.jobs.slurm import Mix, MixJob, mix_presets
+
         if self.mix != OWN_MIX:
             return mix_presets()[self.mix]
         return Mix(
@@ -73,6 +83,8 @@ class Workload(BaseModel):
         )
 
     def simulated(self, cluster: Cluster, progress: Progress | None = None) -> MixResult:
+        from fabric.jobs.slurm import simulate
+
         load = self.load_percent / 100
         return simulate(
             cluster, self.chosen_mix(), job_count=self.job_count, load=load, seed=self.seed, progress=progress

@@ -154,8 +154,8 @@ def storage_gbyte_s(study: "Study") -> float | None:
 
 
 def cluster_findings(study: "Study") -> list[Finding]:
-    if (cluster := study.cluster) is None:
-        return []
+    cluster = study.cluster
+    assert cluster
     plan, sized = cluster.plan, cluster.sized
     findings = _of_sharing(study, sized[COMPUTE]) if COMPUTE in sized else []
     for name in {each.name for each in cluster.given.networks} - {each.name for each in plan.networks}:

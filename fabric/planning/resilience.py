@@ -1,4 +1,4 @@
-"""A design on its wiring. Results are kept by sizing, and SciPy loads with the first of them."""
+"""A design on its wiring. Results are kept by sizing, and the routing engine loads with the first of them."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace

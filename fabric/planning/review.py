@@ -7,7 +7,6 @@ from fabric import topologies
 from fabric.model.findings import Finding
 from fabric.model.phasing import phase_counts
 from fabric.model.switches import technology_of
-from fabric.planning.cluster import cluster_findings
 from fabric.topologies.attachment import empty_leaves_text
 
 if TYPE_CHECKING:
@@ -21,7 +20,10 @@ def design_findings(study: "Study") -> list[Finding]:
     if study.shares_compute:
         # Other pools may stand on the leaves that the main pool leaves empty.
         reviewed = [finding for finding in reviewed if finding.what != empty_leaves_text(study.sizing)]
-    reviewed += cluster_findings(study)
+    if study.cluster:
+        from fabric.planning.cluster import cluster_findings
+
+        reviewed += cluster_findings(study)
     if study.sizing.whole:
         # The inputs that a fix would change are those of the whole.
         reviewed = [replace(finding, fix={}) for finding in reviewed]

@@ -1,9 +1,11 @@
 """The results of one design, computed once and only when asked for. It holds no maths."""
 
+from __future__ import annotations
+
 from copy import copy
 from dataclasses import replace
 from functools import cached_property
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
@@ -17,20 +19,29 @@ from fabric.model.prices import PLANNING_PRICES, Prices
 from fabric.model.site import USUAL_SITE, Site
 from fabric.model.sizing import DEFAULT_THRESHOLD, Sizing
 from fabric.model.wiring import Role, Wiring
-from fabric.physical.bill import Bill, bill_for
-from fabric.physical.cluster import Cluster, cluster_for
-from fabric.physical.cluster_inputs import fitted_sizing, plan_cluster
-from fabric.physical.cluster_plan import ClusterPlan
-from fabric.physical.halls import Halls
-from fabric.physical.installation import Installation
-from fabric.physical.phases import Rollout, phase_sizings, rollout_for
-from fabric.planning.cluster import NetworkFigures, PoolFigures, network_figures, pool_figures
 from fabric.planning.design import Design
-from fabric.planning.figures import Figure
-from fabric.planning.result import Result, result_of
 from fabric.planning.review import design_findings
 from fabric.planning.surplus import surplus_warning
+from fabric.topologies.early_phases import phase_sizings
 from fabric.topologies.naming import Naming, renamed
+
+# These load with the first result that needs them, so that a command without a bill does not wait for them.
+if TYPE_CHECKING:
+    from fabric.physical.bill import Bill
+    from fabric.physical.cluster import Cluster
+    from fabric.physical.cluster_plan import ClusterPlan
+    from fabric.physical.halls import Halls
+    from fabric.physical.installation import Installation
+    from fabric.physical.phases import Rollout
+    from fabric.planning.cluster import NetworkFigures, PoolFigures
+    from fabric.planning.figures import Figure
+    from fabric.planning.result import Result
+
+# The results that `only` may keep. Any other is worked out anew, which is slower at worst.
+_OF_ALL_NETWORKS = (
+    "findings", "surplus_warning", "cluster", "networks", "pools",
+    "all_networks_installation", "compute_bill", "result",
+)  # fmt: skip
 
 
 class Study:
@@ -55,6 +66,8 @@ class Study:
         self.network: str | None = None
         self._plan: ClusterPlan | None = None
         if design.cluster_blueprint or design.cluster_spec:
+            from fabric.physical.cluster_inputs import fitted_sizing, plan_cluster
+
             inputs = design.switch, design.cluster_blueprint, design.cluster_spec
             whole = fitted_sizing(plan_cluster(whole, *inputs))
             self._plan = plan_cluster(whole, *inputs)
@@ -63,7 +76,7 @@ class Study:
         self.sizing: Sizing = self.sizings[self.phase - 1]
         self._values: dict[Figure, Value] = {}
 
-    def varied(self, **changes: object) -> "Study":
+    def varied(self, **changes: object) -> Study:
         """A study of the design with some fields changed, at the same threshold, prices and site."""
         return Study(self.design.replace(**changes), self.threshold, self.prices, self.site)
 
@@ -83,7 +96,11 @@ class Study:
     @cached_property
     def cluster(self) -> Cluster | None:
         """None for a design with no other pools or networks."""
-        return cluster_for(self._plan, self.rollout) if self._plan else None
+        if not self._plan:
+            return None
+        from fabric.physical.cluster import cluster_for
+
+        return cluster_for(self._plan, self.rollout)
 
     @property
     def shares_compute(self) -> bool:
@@ -92,10 +109,14 @@ class Study:
 
     @cached_property
     def networks(self) -> list[NetworkFigures]:
+        from fabric.planning.cluster import network_figures
+
         return network_figures(self)
 
     @cached_property
     def pools(self) -> list[PoolFigures]:
+        from fabric.planning.cluster import pool_figures
+
         return pool_figures(self)
 
     def only(self, network: str | None) -> Self:
@@ -108,8 +129,9 @@ class Study:
             raise FabricError(f"No network is called {quote(network)}. Choose from: {', '.join(names.values())}.")
         study = copy(self)
         study.network = name
-        for cached in ("bill", "installation", "wiring"):
-            vars(study).pop(cached, None)
+        for cached, declared in vars(Study).items():
+            if isinstance(declared, cached_property) and cached not in _OF_ALL_NETWORKS:
+                vars(study).pop(cached, None)
         return study
 
     @cached_property
@@ -147,6 +169,8 @@ class Study:
 
     @property
     def rollout(self) -> Rollout:
+        from fabric.physical.phases import rollout_for
+
         return rollout_for(self.sizings, self.design.phase_policy, self.design.switch, self.prices, self.site)
 
     @property
@@ -195,6 +219,11 @@ class Study:
             return self.cluster.bill(self.phase, COMPUTE)
         if len(self.sizings) > 1:
             return self.rollout.bill(self.phase)
+        return self._counted_bill()
+
+    def _counted_bill(self) -> Bill:
+        from fabric.physical.bill import bill_for
+
         return bill_for(self.sizing, self.design.switch, self.prices, self.site)
 
     @property
@@ -202,7 +231,7 @@ class Study:
         """The compute network's cost and power, for sliders. Phases bought spines first add up to the quick count."""
         is_whole = self.design.phase_policy == SPINES_FIRST and not self.sizing.whole and self.sizing.is_wirable
         if is_whole and not self.shares_compute:
-            return bill_for(self.sizing, self.design.switch, self.prices, self.site)
+            return self._counted_bill()
         return self.compute_bill
 
     @property
@@ -221,4 +250,6 @@ class Study:
 
     @cached_property
     def result(self) -> Result:
+        from fabric.planning.result import result_of
+
         return result_of(self)

@@ -4,9 +4,9 @@ Where one side holds too many endpoints, the slowest of them move across, each c
 """
 
 import numpy as np
-from scipy import sparse
 
 from fabric.model.wiring import Ints
+from fabric.traffic.adjacency import sparse_matrix
 from fabric.traffic.arrays import TOLERANCE, Floats, Mask, sum_by
 from fabric.traffic.plane import Plane
 
@@ -55,7 +55,7 @@ def place_by_max_flow(plane: Plane, order: Ints) -> Mask:
     capacity *= 2.0 ** np.floor(np.log2(_FLOW_UNITS / max(first.sum(), capacity.max())))
     tails = np.concatenate([cables.row, np.full(size, source), switches], dtype=np.int32)
     heads = np.concatenate([cables.col, switches, np.full(size, sink)], dtype=np.int32)
-    graph = sparse.csr_array((capacity.round().astype(np.int32), (tails, heads)), shape=(size + 2, size + 2))
+    graph = sparse_matrix((capacity.round().astype(np.int32), (tails, heads)), size + 2, size + 2)
     spare = graph - maximum_flow(graph, source, sink).flow
     side = np.zeros(size + 2, dtype=bool)
     side[breadth_first_order(spare > 0, source, return_predecessors=False)] = True

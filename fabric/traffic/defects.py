@@ -7,14 +7,13 @@ the change is itself a flow, which starts where a switch's ways differ and is ro
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse
 
 from fabric.model.numbers import place_in_group
 from fabric.model.wiring import Ints
+from fabric.traffic.adjacency import Adjacency, Matrix, sparse_matrix
 from fabric.traffic.arrays import Floats, Mask, sum_by
 from fabric.traffic.demand import Spread
 from fabric.traffic.distances import UNREACHED, Hops, batches
-from fabric.traffic.plane import Matrix
 from fabric.traffic.spreading import add_to_arcs, outlets_of, push
 
 # With fewer groups, or fewer switches, routing to every destination is as quick.
@@ -65,10 +64,10 @@ class _Arcs:
         return reached[goes_on], sum_by(which, moved, len(reached))[goes_on]
 
 
-def loads_despite_defects(cables: Matrix, demand: Spread) -> Floats | None:
+def loads_despite_defects(joined: Adjacency, demand: Spread) -> Floats | None:
     """The load on one cable of each arc; None where no rotation is near enough to save work."""
-    size = cables.shape[0]
-    if size < FEWEST_SWITCHES or not (width := _group_size(cables)):
+    size = joined.size
+    if size < FEWEST_SWITCHES or not (width := _group_size(cables := joined.matrix)):
         return None
     ideal, groups = _ideal_cables(cables, width), size // width
     even = Spread(
@@ -145,7 +144,7 @@ def _ideal_cables(cables: Matrix, width: int) -> Matrix:
     orbits, which = np.unique(_orbits(cables, width), return_inverse=True)
     usual = np.round(sum_by(which, cables.data, len(orbits)) * width / size)
     keys = _turned(orbits[usual > 0, None], size, np.arange(0, size, width))
-    ideal = sparse.csr_array((np.repeat(usual[usual > 0], size // width), np.divmod(keys.ravel(), size)), (size, size))
+    ideal = sparse_matrix((np.repeat(usual[usual > 0], size // width), np.divmod(keys.ravel(), size)), size, size)
     ideal.sort_indices()
     return ideal
 
@@ -158,10 +157,11 @@ def _within(graph: Matrix, switches: Ints, hops: int) -> Mask:
     return reached
 
 
-def _route(cables: Matrix, demand: Spread, targets: Ints, passing: Floats | None = None) -> tuple[Floats, Hops]:
+def _route(graph: Matrix, demand: Spread, targets: Ints, passing: Floats | None = None) -> tuple[Floats, Hops]:
     """The load on a cable of each arc, and the hops to each target. `passing` gets what each switch sends on to it."""
-    load, outlets = np.zeros(cables.nnz), outlets_of(cables, 1)
-    all_hops = np.zeros((cables.shape[0], len(targets)), dtype=np.uint8)
+    cables = Adjacency.of(graph)
+    load, outlets = np.zeros(cables.arc_count), outlets_of(cables, 1)
+    all_hops = np.zeros((cables.size, len(targets)), dtype=np.uint8)
     for some, hops in batches(cables, targets):
         flow, columns = demand.towards(some), np.searchsorted(targets, some)
         add_to_arcs(load, cables, hops, push(outlets, hops, flow))

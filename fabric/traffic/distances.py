@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from fabric.model.errors import FabricError
 from fabric.model.numbers import ceil_div
 from fabric.model.wiring import Ints
-from fabric.traffic.plane import Matrix
+from fabric.traffic.adjacency import Adjacency
 
 Hops = NDArray[np.uint8]
 
@@ -31,26 +31,26 @@ class TooLargeError(FabricError):
         return f"{self.cause} {self.way_out}"
 
 
-def batches(graph: Matrix, targets: Ints) -> Iterator[tuple[Ints, Hops]]:
+def batches(graph: Adjacency, targets: Ints) -> Iterator[tuple[Ints, Hops]]:
     """Some of the targets at a time, with the hops from every switch (row) to each of them (column)."""
-    if len(targets) * graph.nnz > MAX_WORK:
+    if len(targets) * graph.arc_count > MAX_WORK:
         raise TooLargeError(
-            f"{len(targets):,} unlike destinations on {graph.nnz // 2:,} links are too many to route.",
+            f"{len(targets):,} unlike destinations on {graph.arc_count // 2:,} links are too many to route.",
             "Take a fabric with fewer switches.",
         )
-    width = max(1, _BATCH_CELLS // graph.shape[0] // _WORD_BITS) * _WORD_BITS
+    width = max(1, _BATCH_CELLS // graph.size // _WORD_BITS) * _WORD_BITS
     for start in range(0, len(targets), width):
         yield targets[start : start + width], _search(graph, targets[start : start + width])
 
 
-def _search(graph: Matrix, targets: Ints) -> Hops:
-    size, width = graph.shape[0], len(targets)
+def _search(graph: Adjacency, targets: Ints) -> Hops:
+    size, width = graph.size, len(targets)
     start = np.zeros((size, ceil_div(width, _WORD_BITS) * _WORD_BITS), dtype=bool)
     start[targets, np.arange(width)] = True
     # A row per word: reducing along contiguous memory is several times faster.
     seen = np.packbits(start, axis=1).view(np.uint64).T.copy()
-    wired = np.flatnonzero(np.diff(graph.indptr))
-    neighbours, firsts = graph.indices.astype(np.intp), graph.indptr[wired]
+    wired = np.flatnonzero(graph.degrees)
+    neighbours, firsts = graph.head.astype(np.intp, copy=False), graph.starts[wired]
     hops = np.zeros((size, width), dtype=np.uint8)
     for _ in range(UNREACHED - 1):
         unseen = np.unpackbits((~seen).T.copy().view(np.uint8), axis=1, count=width)

@@ -19,9 +19,9 @@ _uniform: WeakKeyDictionary[Plane, Floats] = WeakKeyDictionary()
 def ecmp_loads(plane: Plane, demand: Demand) -> Floats:
     """Each cable's load from u to v (row 0) and back (row 1). Every sender must reach its receivers."""
     quotient = merge_twins(plane, demand)
-    cables, tail, head = quotient.cables, quotient.tail, quotient.cables.indices
+    cables, tail, head = quotient.cables, quotient.cables.tail, quotient.cables.head
     # Traffic between twins goes out and comes back over all their cables alike.
-    via_neighbour = quotient.between_twins / np.maximum(1, sum_by(tail, cables.data, quotient.size))
+    via_neighbour = quotient.between_twins / np.maximum(1, sum_by(tail, cables.weight, quotient.size))
     rotation, load = find_rotation(quotient), None
     if rotation.order == 1 and quotient.size == plane.size and isinstance(quotient.demand, Spread):
         load = loads_despite_defects(cables, quotient.demand)
@@ -41,7 +41,7 @@ def uniform_loads(plane: Plane) -> Floats:
 
 def _loads_by_destination(quotient: Quotient, rotation: Rotation) -> Floats:
     cables = quotient.cables
-    load, outlets = np.zeros(cables.nnz), outlets_of(cables, quotient.members[quotient.tail])
+    load, outlets = np.zeros(cables.arc_count), outlets_of(cables, quotient.members[cables.tail])
     for targets, hops in batches(cables, np.flatnonzero(quotient.demand.arriving * rotation.is_first)):
         share = push(outlets, hops, quotient.demand.towards(targets))
         add_to_arcs(load, cables, hops, share / quotient.members[:, None])

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from fabric.model.wiring import Ints
+from fabric.traffic.adjacency import Adjacency
 from fabric.traffic.arrays import TOLERANCE, Floats, sum_by
 from fabric.traffic.distances import Hops, batches
 from fabric.traffic.patterns import HASH_STREAM, Offer
@@ -100,7 +101,7 @@ def random_paths(plane: Plane, source: Ints, target: Ints, random: np.random.Gen
 
 def _walks(plane: Plane, source: Ints, target: Ints, most_flows: int) -> Iterator[tuple[Ints, Ints, Hops]]:
     """Some flows that leave their switch, their targets' columns, and the hops to those."""
-    for targets, hops in batches(plane.capacities, np.unique(target)):
+    for targets, hops in batches(Adjacency.counting(plane.u, plane.v, plane.size), np.unique(target)):
         flows = np.flatnonzero(np.isin(target, targets) & (source != target))
         for start in range(0, len(flows), most_flows):
             some = flows[start : start + most_flows]

@@ -1,7 +1,6 @@
 """The best that any routing can do: a linear programme where small, and a ceiling from cuts."""
 
 import numpy as np
-from scipy import sparse
 
 from fabric.model.wiring import Ints
 from fabric.traffic.arrays import Floats, least_ratio, sum_by
@@ -28,12 +27,13 @@ def best_loads(plane: Plane, demand: Demand) -> Floats | None:
     Twins are merged first: averaging a routing over their swaps loses nothing.
     """
     quotient = merge_twins(plane, demand)
-    targets, arcs = np.flatnonzero(quotient.demand.arriving), quotient.cables.nnz
+    targets, arcs = np.flatnonzero(quotient.demand.arriving), quotient.cables.arc_count
     if len(targets) * arcs > MAX_VARIABLES:
         return None
+    from scipy import sparse
     from scipy.optimize import linprog
 
-    size, tail, head = quotient.size, quotient.tail, quotient.cables.indices
+    size, tail, head = quotient.size, quotient.cables.tail, quotient.cables.head
     capacity = sum_by(quotient.cable_arcs.ravel(), np.tile(plane.cable_gbyte_s, 2), arcs)
     leaves, enters = (sparse.csr_array((np.ones(arcs), (end, np.arange(arcs))), (size, arcs)) for end in (tail, head))
     same = sparse.eye_array(arcs, format="csr")

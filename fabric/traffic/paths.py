@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from fabric.traffic.adjacency import Adjacency
 from fabric.traffic.demand import all_to_all
 from fabric.traffic.distances import batches
 from fabric.traffic.graph import Network
-from fabric.traffic.plane import symmetric_matrix
 from fabric.traffic.rotation import find_rotation
 from fabric.traffic.symmetry import merge_twins
 
@@ -46,14 +46,14 @@ def path_census(network: Network) -> PathCensus:
     pairs: Counter[tuple[int, int]] = Counter()
     diameter = 0
     for plane in network.planes:
-        cables = symmetric_matrix(plane.u, plane.v, np.ones(len(plane.u)), plane.size)
+        cables = Adjacency.counting(plane.u, plane.v, plane.size)
         is_leaf = plane.survivors_on > 0
         for targets, all_hops in batches(cables, np.flatnonzero(plane.reached)):
             diameter = max(diameter, int(all_hops[plane.reached].max()))
             hops = all_hops[:, is_leaf[targets]]
             paths = (hops == 0).astype(float)
             for level in range(1, int(hops[is_leaf].max(initial=0)) + 1):
-                paths = (cables @ paths) * (hops == level)
+                paths = (cables.matrix @ paths) * (hops == level)
                 ways, how_many = np.unique(paths[is_leaf][hops[is_leaf] == level], return_counts=True)
                 pairs.update({(level, int(way)): int(many) for way, many in zip(ways, how_many, strict=True)})
     return PathCensus(dict(sorted(pairs.items())), diameter)

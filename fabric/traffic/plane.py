@@ -2,21 +2,10 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
-
-from scipy import sparse
 
 from fabric.model.wiring import Ints
+from fabric.traffic.adjacency import Matrix, symmetric_matrix
 from fabric.traffic.arrays import Floats, Mask, components, sum_by
-
-Matrix = Any
-"""A SciPy sparse array."""
-
-
-def symmetric_matrix(u: Ints, v: Ints, weight: Floats, size: int) -> Matrix:
-    """The weighted adjacency matrix of undirected edges. Parallel edges add up."""
-    one_way = sparse.csr_array((weight, (u, v)), shape=(size, size))
-    return (one_way + one_way.T).tocsr()
 
 
 @dataclass(frozen=True, eq=False)

@@ -41,7 +41,7 @@ def find_rotation(quotient: Quotient) -> Rotation:
         roles = np.empty(quotient.size, dtype=np.int64)
         roles[quotient.kind] = quotient.plane.roles
         tier_size, place = np.bincount(roles)[roles], place_in_group(roles)
-        alike = np.stack([demand.send, demand.receive, quotient.members, np.diff(quotient.cables.indptr)])
+        alike = np.stack([demand.send, demand.receive, quotient.members, quotient.cables.degrees])
         # Only where each tier is numbered in one run is a step within it a step in the numbering.
         if (np.diff(roles) >= 0).all():
             for order in reversed(divisors(int(np.gcd.reduce(tier_size)))[1:]):
@@ -63,13 +63,13 @@ def _checked(quotient: Quotient, alike: Floats, tier_size: Ints, place: Ints, or
     if not np.array_equal(alike, alike[:, in_first]):
         return None
     # Trying one switch's arcs first turns most false orders away at once.
-    starts, heads, second = quotient.cables.indptr, quotient.cables.indices, int(step[0])
+    starts, heads, second = quotient.cables.starts, quotient.cables.head, int(step[0])
     of_second = turned_back(heads[starts[second] : starts[second + 1]], turns[second : second + 1])
     if not np.array_equal(np.sort(of_second), heads[: starts[1]]):
         return None
     # Every kind has as many arcs as its like in the first group. So if each arc turns back into one of those, with as
     # many cables, the two sets of arcs are the same.
-    tail, cables = quotient.tail, quotient.cables.data
+    tail, cables = quotient.cables.tail, quotient.cables.weight
     first_arcs = np.flatnonzero(turns[tail] == 0)
     known = tail[first_arcs] * quotient.size + heads[first_arcs]
     keys = in_first[tail] * quotient.size + turned_back(heads, turns[tail])

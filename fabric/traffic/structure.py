@@ -3,8 +3,9 @@
 import numpy as np
 
 from fabric.model.wiring import Ints, Role
+from fabric.traffic.adjacency import Adjacency, Matrix
 from fabric.traffic.arrays import Mask, components, numbered_in_order, sum_by
-from fabric.traffic.plane import Matrix, Plane, symmetric_matrix
+from fabric.traffic.plane import Plane
 
 # A spine may hold a management host or two: far fewer than the leaves below it.
 _STRAY_HOST_SHARE = 1 / 4
@@ -12,7 +13,7 @@ _LOCAL_TRIANGLE_SHARE = 3 / 4
 
 
 def _neighbours(u: Ints, v: Ints, size: int) -> Matrix:
-    return symmetric_matrix(u, v, np.ones(len(u)), size).sign()
+    return Adjacency.counting(u, v, size).matrix.sign()
 
 
 def infer_roles(a: Ints, b: Ints, is_switch: Mask) -> Ints:

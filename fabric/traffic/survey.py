@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -48,7 +49,7 @@ def survey(layout: Layout) -> Survey:
     totals = {role.name.lower(): int(np.count_nonzero(roles == role)) for role in Role}
     return Survey(
         totals.pop("node"),
-        sum(names[node].startswith(NAMELESS_ADAPTER) for node in np.flatnonzero(roles == Role.NODE).tolist()),
+        sum(name.startswith(NAMELESS_ADAPTER) for name in compress(names, (roles == Role.NODE).tolist())),
         {role: total for role, total in totals.items() if total},
         float(np.median(ratios)) if ratios else None,
         max(ratios, default=None),

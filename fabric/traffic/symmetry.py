@@ -6,9 +6,10 @@ from functools import cached_property
 import numpy as np
 
 from fabric.model.wiring import Ints
+from fabric.traffic.adjacency import Adjacency
 from fabric.traffic.arrays import Floats, Hashes, hash_by, hashed, numbered_in_order
 from fabric.traffic.demand import Demand
-from fabric.traffic.plane import Matrix, Plane, symmetric_matrix
+from fabric.traffic.plane import Plane
 
 
 def _with_neighbours(plane: Plane, own: Hashes, seen_as: Hashes, cable: Hashes) -> Hashes:
@@ -38,13 +39,13 @@ class Quotient:
     """A plane with its twins merged. Twins are never joined to each other, and lie two hops apart.
 
     Swapping two twins changes neither cables nor demand, so all cables between two kinds carry the
-    same load. `cables` counts them; its stored entries, in order, are the arcs.
+    same load. `cables` counts them.
     """
 
     plane: Plane
     kind: Ints
     members: Ints
-    cables: Matrix
+    cables: Adjacency
     demand: Demand
     between_twins: Floats
 
@@ -52,19 +53,14 @@ class Quotient:
     def size(self) -> int:
         return len(self.members)
 
-    @cached_property
-    def tail(self) -> Ints:
-        """The kind that each arc leaves; `cables.indices` has the one it enters."""
-        return np.repeat(np.arange(self.size), np.diff(self.cables.indptr))
-
     def arcs(self, tail: Ints, head: Ints) -> Ints:
-        return np.searchsorted(self.tail * self.size + self.cables.indices, tail * self.size + head)
+        return np.searchsorted(self.cables.tail * self.size + self.cables.head, tail * self.size + head)
 
     @cached_property
     def cable_arcs(self) -> Ints:
         """For each cable of the plane, its arc from u to v (row 0) and back (row 1)."""
         forward = self.arcs(self.kind[self.plane.u], self.kind[self.plane.v])
-        reverse = np.argsort(self.cables.indices, kind="stable")
+        reverse = np.argsort(self.cables.head, kind="stable")
         return np.stack([forward, reverse[forward]])
 
 
@@ -72,6 +68,5 @@ def merge_twins(plane: Plane, demand: Demand) -> Quotient:
     kind = twins(plane, demand.signature())
     members = np.bincount(kind)
     size = len(members)
-    cables = symmetric_matrix(kind[plane.u], kind[plane.v], np.ones(len(plane.u)), size)
-    cables.sort_indices()
+    cables = Adjacency.counting(kind[plane.u], kind[plane.v], size)
     return Quotient(plane, kind, members, cables, demand.merged(kind, size), demand.within(kind, size))

@@ -63,7 +63,7 @@ def estimated_run_s(network: Network, scenario: Scenario, *, damaged: bool = Fal
         destinations, arcs = np.count_nonzero(plane.survivors_on), 2 * len(plane.u)
         if _is_even(scenario) and not damaged:
             quotient = merge_twins(plane, all_to_all(plane.survivors_on))
-            destinations, arcs = np.count_nonzero(quotient.demand.arriving), quotient.cables.nnz
+            destinations, arcs = np.count_nonzero(quotient.demand.arriving), quotient.cables.arc_count
         total += _RUN_S + _LINK_S * len(plane.u) + _WORK_S * int(destinations) * arcs
     return total * _SLOWER[scenario.routing]
 

@@ -74,3 +74,7 @@ def test_a_file_without_jobs_or_names_leaves_the_user_theirs(data):
 def test_a_bad_setting_is_named(part, words):
     with pytest.raises(FabricError, match=words):
         read_file(json.dumps({"format": FORMAT, "version": 1} | part).encode())
+
+
+def test_the_default_mix_is_a_preset():
+    assert Workload().mix in Workload().mix_names()

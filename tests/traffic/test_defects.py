@@ -7,6 +7,7 @@ import pytest
 
 import fabric
 from fabric.traffic import defects, ecmp
+from fabric.traffic.adjacency import Adjacency
 from fabric.traffic.demand import all_to_all
 from fabric.traffic.graph import compile_network
 
@@ -46,4 +47,4 @@ def test_the_loads_are_those_of_every_destination(monkeypatch, seed):
 def test_a_fabric_without_a_rotation_is_routed_in_full(monkeypatch):
     (plane,) = compile_network(fabric.wire(family="dragonfly", radix=16, groups=24, arrangement="random")).planes
     monkeypatch.setattr(defects, "FEWEST_SWITCHES", 0)
-    assert defects.loads_despite_defects(plane.capacities.sign(), all_to_all(plane.survivors_on)) is None
+    assert defects.loads_despite_defects(Adjacency.of(plane.capacities.sign()), all_to_all(plane.survivors_on)) is None

@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
+from fabric.jobs.limits import MAX_NODES
 from fabric.jobs.slurm.hostlist import expand
-from fabric.jobs.slurm.limits import MAX_NODES
 from fabric.model.errors import FabricError, FileError, quote
 from fabric.model.findings import Finding
 

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from fabric.formats.slurm.conf import Line, Reader
 from fabric.formats.slurm.option_values import LONE_GPU_TYPE
+from fabric.jobs.limits import MAX_CPUS_PER_NODE, MAX_GPU_TYPES, MAX_GPUS_PER_NODE, MAX_NODES
 from fabric.jobs.slurm.cluster import NodeKind
 from fabric.jobs.slurm.hostlist import compress
-from fabric.jobs.slurm.limits import MAX_CPUS_PER_NODE, MAX_GPU_TYPES, MAX_GPUS_PER_NODE, MAX_NODES
 from fabric.model.errors import FileError, quote
 
 FILE_NAME = "gres.conf"

@@ -3,8 +3,8 @@
 import re
 from typing import Any
 
+from fabric.jobs.limits import MAX_COUNT, MAX_GPU_TYPES
 from fabric.jobs.slurm.hostlist import expand
-from fabric.jobs.slurm.limits import MAX_COUNT, MAX_GPU_TYPES
 from fabric.jobs.slurm.request import GpuCounts
 from fabric.model.errors import FabricError, quote
 

@@ -13,7 +13,7 @@ from datetime import datetime
 
 import numpy as np
 
-from fabric.jobs.slurm.limits import MAX_COUNT
+from fabric.jobs.limits import MAX_COUNT
 from fabric.jobs.slurm.mix import Mix, MixJob
 from fabric.model.errors import FabricError, FileError, quote
 from fabric.model.findings import Finding

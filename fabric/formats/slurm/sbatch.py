@@ -7,7 +7,7 @@ from difflib import get_close_matches
 from typing import Any
 
 from fabric.formats.slurm.option_values import HOSTLISTS, option_fields
-from fabric.jobs.slurm.limits import MAX_OPTIONS
+from fabric.jobs.limits import MAX_OPTIONS
 from fabric.jobs.slurm.request import Request
 from fabric.model.errors import FabricError, quote
 

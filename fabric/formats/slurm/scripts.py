@@ -6,7 +6,7 @@ import textwrap
 from collections.abc import Iterator
 
 from fabric.formats.slurm.sbatch import request_from
-from fabric.jobs.slurm.limits import MAX_LISTED_JOBS, MAX_NODES, MAX_OPTION_CHARACTERS
+from fabric.jobs.limits import MAX_LISTED_JOBS, MAX_NODES, MAX_OPTION_CHARACTERS
 from fabric.jobs.slurm.request import Request
 from fabric.model.errors import FabricError
 

@@ -6,10 +6,10 @@ from fabric.formats.slurm import settings, topology_conf, topology_yaml
 from fabric.formats.slurm.conf import Line, Reader, ReadFile
 from fabric.formats.slurm.nodes import ListedNode, is_out_of_service, read_nodes
 from fabric.formats.slurm.topology_conf import ListedTopology
+from fabric.jobs.limits import MAX_NODES
 from fabric.jobs.slurm.cluster import ASSUMED_NODE, Cluster
 from fabric.jobs.slurm.hostlist import compress, natural_order
 from fabric.jobs.slurm.layout import Layout
-from fabric.jobs.slurm.limits import MAX_NODES
 from fabric.jobs.slurm.switch_tree import Switch
 from fabric.model.errors import FileError, quote
 from fabric.model.findings import Finding

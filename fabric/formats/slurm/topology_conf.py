@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from graphlib import CycleError, TopologicalSorter
 
 from fabric.formats.slurm.conf import Line, Reader
+from fabric.jobs.limits import MAX_SWITCH_LEVELS, MAX_SWITCHES
 from fabric.jobs.slurm.hostlist import compress
 from fabric.jobs.slurm.layout import Layout, Plugin
-from fabric.jobs.slurm.limits import MAX_SWITCH_LEVELS, MAX_SWITCHES
 from fabric.model.errors import FileError, quote
 
 FILE_NAME = "topology.conf"

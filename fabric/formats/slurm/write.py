@@ -10,9 +10,9 @@ from fabric.formats.request import ExportRequest
 from fabric.formats.slurm.pools import JobPool, job_pools, with_pools
 from fabric.formats.slurm.topology_conf import write_topology
 from fabric.formats.slurm.topology_yaml import write_topologies
+from fabric.jobs.limits import MAX_NODES, MAX_SWITCHES
 from fabric.jobs.slurm import Layout, NodeKind, compress, design_cluster
 from fabric.jobs.slurm.cluster import ASSUMED_NODE
-from fabric.jobs.slurm.limits import MAX_NODES, MAX_SWITCHES
 from fabric.model.cluster import MAIN_POOL
 from fabric.model.errors import FabricError
 from fabric.topologies.assembly import numbered

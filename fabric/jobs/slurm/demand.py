@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from fabric.jobs.slurm.limits import MAX_NODES
+from fabric.jobs.limits import MAX_NODES
 from fabric.jobs.slurm.request import Request
 from fabric.model.numbers import ceil_div
 from fabric.model.units import count

@@ -2,9 +2,9 @@
 
 from functools import cache
 
+from fabric.jobs.limits import MAX_CPUS_PER_NODE, MAX_NODES, MAX_SWITCHES
 from fabric.jobs.slurm.cluster import ASSUMED_NODE, Cluster, NodeKind
 from fabric.jobs.slurm.layout import Layout
-from fabric.jobs.slurm.limits import MAX_CPUS_PER_NODE, MAX_NODES, MAX_SWITCHES
 from fabric.jobs.slurm.switch_tree import Switch
 from fabric.model.errors import DesignError
 from fabric.model.findings import Finding

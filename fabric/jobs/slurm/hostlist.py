@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from itertools import groupby, product
 from math import prod
 
-from fabric.jobs.slurm.limits import MAX_HOST_CHARACTERS, MAX_NODES
+from fabric.jobs.limits import MAX_HOST_CHARACTERS, MAX_NODES
 from fabric.model.errors import FabricError, quote
 
 _ITEM = re.compile(r"(?:[^\s,\[\]]++|\[[^\[\]]*+\])++")

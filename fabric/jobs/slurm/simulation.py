@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fabric.jobs.limits import DEFAULT_JOB_COUNT, DEFAULT_LOAD, MAX_MIX_JOBS
 from fabric.jobs.slurm.cluster import Cluster
 from fabric.jobs.slurm.job import Job
-from fabric.jobs.slurm.limits import MAX_MIX_JOBS
 from fabric.jobs.slurm.mix import Mix, MixResult, Run, Sample
 from fabric.jobs.slurm.occupancy import Occupancy
 from fabric.jobs.slurm.request import Request
@@ -60,8 +60,6 @@ def draw_arrivals(mix: Mix, can_run: Sequence[bool], job_count: int, busy_gpus: 
 Progress = Callable[[int, int], object]
 """Told about a hundred times how many jobs have started, of how many."""
 
-DEFAULT_JOB_COUNT = 2_000
-DEFAULT_LOAD = 0.8
 LEFT_OUT = (
     "Jobs start strictly in order of arrival. Backfill, priorities, fair share, pre-emption, partitions, "
     "reservations, memory and failures are left out, and a job lasts as long wherever it lands."

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, ValidationInfo, field_validator
 
-from fabric.jobs.gpu_job import MAX_JOB_GPUS
+from fabric.jobs.limits import MAX_JOB_GPUS
 from fabric.jobs.training.gpus import gpu_catalogue
 from fabric.jobs.training.transformer import Transformer, model_catalogue
 from fabric.model.errors import FabricError, first_fault, quote

@@ -6,7 +6,7 @@ from math import ceil, log
 
 import numpy as np
 
-from fabric.jobs.gpu_job import MAX_JOB_GPUS
+from fabric.jobs.limits import MAX_JOB_GPUS
 from fabric.jobs.training.job import LAYOUT_KEYS
 from fabric.jobs.training.layouts import layouts_for
 from fabric.jobs.training.memory import STATE_BYTES, memory_gbyte

@@ -8,7 +8,7 @@ import streamlit as st
 
 from fabric.formats.slurm import SACCT_COMMAND, read_sacct
 from fabric.formats.text import decode_or_empty
-from fabric.jobs.slurm.limits import MAX_MIX_JOBS
+from fabric.jobs.limits import MAX_MIX_JOBS
 from fabric.jobs.workload import LEAST_LOAD_PERCENT, MAX_SEED, OWN_MIX, OWN_MIX_NAME, JobKind, job_kinds
 from fabric.model.errors import quote
 from fabric.ui import state

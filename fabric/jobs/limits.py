@@ -1,5 +1,6 @@
-"""Limits of size, well above real use."""
+"""Limits on the size of jobs and of Slurm's clusters, well above real use, and the usual size of a mix."""
 
+MAX_JOB_GPUS = 2**20
 MAX_NODES = 200_000
 MAX_SWITCHES = 50_000
 MAX_SWITCH_LEVELS = 16
@@ -12,3 +13,6 @@ MAX_OPTION_CHARACTERS = 100_000
 MAX_OPTIONS = 1_000
 MAX_LISTED_JOBS = 20_000
 MAX_MIX_JOBS = 200_000
+
+DEFAULT_JOB_COUNT = 2_000
+DEFAULT_LOAD = 0.8

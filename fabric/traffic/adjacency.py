@@ -1,0 +1,80 @@
+"""Who is joined to whom, in plain arrays. SciPy takes longer to load than most fabrics take to route."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fabric.model.wiring import Ints
+
+Matrix = Any
+"""A SciPy sparse array."""
+
+# Up to these sizes, a dense table is quicker to make and to multiply than a sparse one.
+_MOST_DENSE_ARCS, _MOST_DENSE_CELLS = 1 << 15, 1 << 18
+
+
+def sparse_matrix(contents: object, rows: int, columns: int) -> Matrix:
+    """`contents` is anything that SciPy's `csr_array` takes."""
+    from scipy.sparse import csr_array
+
+    return csr_array(contents, shape=(rows, columns))
+
+
+def symmetric_matrix(u: Ints, v: Ints, weight: NDArray[Any], size: int) -> Matrix:
+    """The weighted adjacency matrix of undirected edges. Parallel edges add up."""
+    one_way = sparse_matrix((weight, (u, v)), size, size)
+    return (one_way + one_way.T).tocsr()
+
+
+@dataclass(frozen=True, eq=False)
+class Adjacency:
+    """Arcs in order of tail, then of head. Those out of vertex i run from `starts[i]` up to `starts[i + 1]`."""
+
+    starts: Ints
+    head: Ints
+    weight: NDArray[Any]
+
+    @classmethod
+    def counting(cls, u: Ints, v: Ints, size: int) -> Self:
+        """An arc each way between joined vertices, which weighs the number of edges between them."""
+        u, v = u.astype(np.int64, copy=False), v.astype(np.int64, copy=False)
+        keys, edges = np.unique(np.concatenate([u * size + v, v * size + u]), return_counts=True)
+        return cls(np.searchsorted(keys, np.arange(size + 1) * size), keys % size, edges.astype(float))
+
+    @classmethod
+    def of(cls, matrix: Matrix) -> Self:
+        return cls(matrix.indptr, matrix.indices, matrix.data)
+
+    @property
+    def size(self) -> int:
+        return len(self.starts) - 1
+
+    @property
+    def arc_count(self) -> int:
+        return len(self.head)
+
+    @cached_property
+    def degrees(self) -> Ints:
+        return np.diff(self.starts)
+
+    @cached_property
+    def tail(self) -> Ints:
+        return np.repeat(np.arange(self.size), self.degrees)
+
+    @cached_property
+    def matrix(self) -> Matrix:
+        return sparse_matrix((self.weight, self.head, self.starts), self.size, self.size)
+
+    def block(self, tails: Ints, heads: Ints) -> NDArray[np.float64] | Matrix:
+        """The weights from some vertices (rows) to some others (columns)."""
+        if self.arc_count > _MOST_DENSE_ARCS or len(tails) * len(heads) > _MOST_DENSE_CELLS:
+            return self.matrix[tails][:, heads]
+        row, column = np.full((2, self.size), -1)
+        row[tails], column[heads] = np.arange(len(tails)), np.arange(len(heads))
+        # All other arcs fall into a spare last row or column.
+        table = np.zeros((len(tails) + 1, len(heads) + 1))
+        table[row[self.tail], column[self.head]] = self.weight
+        return table[:-1, :-1]
