@@ -14,7 +14,7 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from fabric.model.errors import quote
+from fabric.model.errors import first_fault, quote
 from fabric.model.node import (
     FACTS,
     MAX_GPUS,
@@ -142,9 +142,7 @@ def node_from_record(data: object) -> NodeTopology:
     try:
         record = NodeRecord.model_validate(data)
     except ValidationError as error:
-        first = error.errors()[0]
-        where = quote(".".join(map(str, first["loc"])) or "node")
-        raise NodeError(f"The node's text is wrong at {where}: {first['msg'].lower()}. Copy it again.") from None
+        raise NodeError(f"The node's text is wrong. {first_fault(error)}. Copy it again.") from None
     check_range("The number of GPUs", record.gpus, 1, MAX_GPUS)
     check_range("The number of NICs", record.nics, 0, MAX_NICS)
     off_fabric = read_numbers(record.off_fabric)
