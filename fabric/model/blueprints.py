@@ -14,6 +14,7 @@ from fabric.model.node import NodeTopology
 from fabric.model.node_text import node_catalogue, node_from_text
 from fabric.model.numbers import ceil_div
 from fabric.model.paths import DATA_DIR
+from fabric.model.quantities import is_unset
 from fabric.model.switches import Mode, switch_of
 from fabric.model.topology import FIELDS
 
@@ -91,7 +92,7 @@ def blueprint_of(name: str) -> Blueprint:
 
 
 def parse_blueprint(raw: object) -> str | None:
-    word = "" if raw is None or raw != raw else re.sub(r"[\s_-]|dgx|nvidia", "", str(raw)[:100].lower())
+    word = "" if is_unset(raw) else re.sub(r"[\s_-]|dgx|nvidia", "", str(raw)[:100].lower())
     if word in ("", "auto", "none"):
         return None
     if word not in blueprint_names():
@@ -139,9 +140,7 @@ def _switch(blueprint: Blueprint, given: Mapping[str, Any], gbit_s: float) -> di
     modes: list[tuple[str, Mode]] = [
         (switch, mode)
         for switch in ([given["switch"]] if given.get("switch") else blueprint.switches)
-        for mode in switch_of(switch).modes
-        if radix in (None, mode.radix) and link_gbit_s in (None, mode.link_gbit_s)
-        if given.get("split", 1) <= mode.most_split
+        for mode in switch_of(switch).modes_for(radix, link_gbit_s, given.get("split", 1))
     ]
     if not modes:
         return {}

@@ -11,7 +11,7 @@ from pydantic import BaseModel, BeforeValidator, Field, ValidationError, field_v
 from fabric.model.errors import DesignError, FabricError, first_fault, quote
 from fabric.model.limits import MAX_NETWORKS, MAX_POOL_NODES, MAX_POOLS
 from fabric.model.numbers import plain_number
-from fabric.model.quantities import is_auto, read_number
+from fabric.model.quantities import bare_word, is_auto, is_unset, read_number
 from fabric.model.switches import parse_switch
 
 COMPUTE, STORAGE, IN_BAND, OUT_OF_BAND = ROLES = ("compute", "storage", "in-band", "out-of-band")
@@ -76,7 +76,7 @@ def parse_ports(raw: object) -> Ports:
 
 def role_named(text: str) -> str:
     """`In band` and `OOB` are roles. Any other word stays as it is."""
-    return _OTHER_WORDS.get(re.sub(r"[\s_-]", "", text.lower()), text.strip())
+    return _OTHER_WORDS.get(bare_word(text), text.strip())
 
 
 def _name(raw: object) -> str:
@@ -209,7 +209,7 @@ class ClusterSpec(BaseModel, extra="forbid", frozen=True, defer_build=True):
 
 def parse_cluster_spec(raw: object) -> str | None:
     """The one line that a design holds, from JSON text or from what it reads as. None if it says nothing."""
-    if raw != raw or is_auto(raw, "none"):
+    if is_unset(raw):
         return None
     return _canonical(raw if isinstance(raw, str) else json.dumps(raw, default=str))
 

@@ -8,7 +8,7 @@ from numbers import Real
 from fabric.model.errors import DesignError, FabricError, quote
 from fabric.model.node_text import node_from_text, node_to_text
 from fabric.model.numbers import DecimalMark, parse_number
-from fabric.model.quantities import parse_quantity, read_number, unit_in_name
+from fabric.model.quantities import bare_word, is_auto, parse_quantity, read_number, unit_in_name
 from fabric.model.topology import ALIASES, FIELDS, field_choices, field_range, field_title
 from fabric.model.units import number
 
@@ -84,15 +84,15 @@ def parse_field(field: str, raw: object, decimal_mark: DecimalMark = "typed") ->
     if isinstance(raw, str):
         raw = raw.strip().strip("\u200b\ufeff")
     # pandas gives NaN for an empty cell.
-    if raw is None or (isinstance(raw, float) and raw != raw) or str(raw).lower() in ("", "auto"):
+    if is_auto(raw) or (isinstance(raw, float) and raw != raw):
         return None
     if field == "node":
         return _canonical_node(raw)
     if choices := field_choices(field):
-        spellings = {_letters(choice): choice for choice in choices}
-        if _letters(str(raw)) not in spellings:
+        spellings = {bare_word(choice): choice for choice in choices}
+        if bare_word(str(raw)) not in spellings:
             raise _refusal(field, raw)
-        return spellings[_letters(str(raw))]
+        return spellings[bare_word(str(raw))]
 
     if field in ("down", "up") and (ports := _DOWN_UP.fullmatch(str(raw))):
         raise DesignError(
@@ -165,7 +165,3 @@ def _expectation(field: str) -> str:
     least, most = field_range(field)
     kind = "a speed in Gbit/s" if field.endswith("_gbit_s") else "a whole number"
     return f"Give {field} as {kind} from {number(least)} to {number(most)}, or leave it empty."
-
-
-def _letters(text: str) -> str:
-    return re.sub(r"[\s_-]", "", text.lower())

@@ -7,7 +7,7 @@ from typing import Literal, get_args
 from fabric.model.errors import DesignError, quote
 from fabric.model.fields import nodes_in_racks
 from fabric.model.limits import MAX_PHASES
-from fabric.model.quantities import is_auto
+from fabric.model.quantities import is_unset
 
 PhasePolicy = Literal["spines-first", "as-needed"]
 POLICIES: tuple[PhasePolicy, ...] = get_args(PhasePolicy)
@@ -22,14 +22,10 @@ PHASE_FIELDS = {
 _COUNT = r"[1-9]\d{0,2}(?:,\d{3})+|\d{1,10}(?:\.0{1,2})?"
 
 
-def _is_unset(raw: object) -> bool:
-    return raw != raw or is_auto(raw, "none")
-
-
 def parse_phase_nodes(raw: object, node_text: object = None) -> str | None:
     """Rising counts with a space between them, from a list or from text such as `1,024; 2,048` or `16, 32 racks`."""
     text = " ".join(map(str, raw)) if isinstance(raw, list | tuple) else raw
-    if _is_unset(text):
+    if is_unset(text):
         return None
     bare, nodes_each = str(text).strip("[]() ")[:1000], 1
     if bare.lower().endswith(("rack", "racks")):
@@ -72,7 +68,7 @@ def phase_counts(phase_nodes: str | None) -> tuple[int, ...]:
 
 def parse_phase_policy(raw: object) -> PhasePolicy:
     word = re.sub(r"[\s_-]+", "-", str(raw).strip().lower())
-    if _is_unset(raw):
+    if is_unset(raw):
         return SPINES_FIRST
     if policy := next((policy for policy in POLICIES if policy == word), None):
         return policy
@@ -81,7 +77,7 @@ def parse_phase_policy(raw: object) -> PhasePolicy:
 
 def parse_phase_shown(raw: object, phase_count: int) -> int | None:
     """None stands for the last phase."""
-    if _is_unset(raw):
+    if is_unset(raw):
         return None
     found = re.fullmatch(r"(\d{1,3})(?:[.,]0+)?", str(raw).strip())
     if not found or not 1 <= int(found[1]) <= phase_count:

@@ -49,6 +49,16 @@ def is_auto(raw: object, *other_words: str) -> bool:
     return raw is None or str(raw).strip().lower() in ("", "auto", *other_words)
 
 
+def is_unset(raw: object) -> bool:
+    """Whether an optional field is left out: on auto, `none`, or the NaN that pandas gives for an empty cell."""
+    return raw != raw or is_auto(raw, "none")
+
+
+def bare_word(text: str) -> str:
+    """Drop case, spaces, hyphens and underscores, so that `Fat tree` and `fat-tree` compare equal."""
+    return re.sub(r"[\s_-]", "", text.lower())
+
+
 def unit_in_name(name: str) -> str:
     """Find the unit that a field's name ends in: kW for `rack_kw`, and node for `nodes`."""
     known = (unit for ending, unit in _UNIT_OF_ENDING.items() if f"_{name}".endswith(f"_{ending}"))

@@ -5,7 +5,7 @@ A design's `switch` holds a catalogue id, or the user's own switch as one line o
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from typing import Annotated, Any, Literal, NamedTuple, get_args
@@ -15,6 +15,7 @@ from pydantic import BaseModel, Field, ValidationError
 from fabric.model.cages import FORM_LANES, INTERFACE_STYLES, Cage
 from fabric.model.errors import DesignError, first_fault, quote
 from fabric.model.paths import DATA_DIR
+from fabric.model.quantities import bare_word, is_unset
 from fabric.model.topology import MAX_RADIX
 
 Technology = Literal["infiniband", "ethernet", "slingshot", "omni-path"]
@@ -78,12 +79,14 @@ class Switch:
         ways = (links for links in (1, 2, 4, 8) if self.links_per_cage <= links <= most)
         return tuple(Mode(self.cages * links, self.cage_gbit_s / links, most // links) for links in ways)
 
-    def mode_for(self, radix: int | None, link_gbit_s: float | None, split: int = 1) -> Mode | None:
-        """The first mode that has what is given."""
+    def modes_for(self, radix: int | None, link_gbit_s: float | None, split: int = 1) -> Iterator[Mode]:
+        """Yield the modes that have what is given. None matches any radix or speed."""
         for mode in self.modes:
             if radix in (None, mode.radix) and link_gbit_s in (None, mode.link_gbit_s) and split <= mode.most_split:
-                return mode
-        return None
+                yield mode
+
+    def mode_for(self, radix: int | None, link_gbit_s: float | None, split: int = 1) -> Mode | None:
+        return next(self.modes_for(radix, link_gbit_s, split), None)
 
 
 @cache
@@ -176,7 +179,7 @@ def parse_switch(raw: object) -> str | None:
     """The id of the one switch that `QM9700` or `nvidia-qm9700` names, or an own switch's line; None for a generic."""
     if isinstance(raw, dict):
         return own_switch_text(raw)
-    return None if raw is None or raw != raw else _switch_called(str(raw).strip()[: _MOST_OWN_CHARACTERS + 1])
+    return None if is_unset(raw) else _switch_called(str(raw).strip()[: _MOST_OWN_CHARACTERS + 1])
 
 
 @lru_cache(maxsize=256)
@@ -187,15 +190,15 @@ def _switch_called(text: str) -> str | None:
         except (ValueError, RecursionError):
             raise DesignError("Your own switch's line is cut short or damaged. Copy it again.", "switch") from None
         return own_switch_text(record)
-    word, catalogue = _squeezed(text), switch_catalogue()
+    word, catalogue = bare_word(text[:200]), switch_catalogue()
     if word in ("", "auto", "none", "generic"):
         return None
-    holding = [name for name in catalogue if word in _squeezed(name)]
+    holding = [name for name in catalogue if word in bare_word(name)]
     readings = (
-        [name for name, switch in catalogue.items() if word in map(_squeezed, (name, switch.title))],
+        [name for name, switch in catalogue.items() if word in map(bare_word, (name, switch.title))],
         # Stored designs hold short names, which a longer catalogue must not make ambiguous.
         [name for name in holding if name in switch_data()["short_names_first"]],
-        [name for name, switch in catalogue.items() if word in map(_squeezed, _other_names(switch))],
+        [name for name, switch in catalogue.items() if word in map(bare_word, _other_names(switch))],
         holding,
     )
     named = next(filter(None, readings), [])
@@ -210,7 +213,3 @@ def _switch_called(text: str) -> str | None:
 
 def _other_names(switch: Switch) -> tuple[str, ...]:
     return switch.id.partition("-")[2], switch.title.partition(" ")[2], switch.part_number or "", switch.other_number
-
-
-def _squeezed(text: str) -> str:
-    return re.sub(r"[\s_-]", "", text[:200].lower())
