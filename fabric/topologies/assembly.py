@@ -7,6 +7,7 @@ import numpy as np
 
 from fabric.model.sizing import Sizing
 from fabric.model.wiring import Ints, Role, Wiring
+from fabric.topologies.naming import switch_names
 
 
 class Links(NamedTuple):
@@ -20,8 +21,12 @@ class Links(NamedTuple):
 
 @dataclass(frozen=True)
 class PlaneLinks:
+    """One plane's links between switches, tier by tier: those within pods or groups come first."""
+
     links: list[Links]
-    first_down_port: int = 0
+
+    def joined(self) -> Links:
+        return Links(*map(np.concatenate, zip(*self.links or [Links(*[np.arange(0)] * 4)], strict=True)))
 
 
 def numbered_name(prefix: str, number: int, total: int) -> str:
@@ -49,7 +54,7 @@ def assemble(sizing: Sizing, plane: PlaneLinks) -> Wiring:
     turn, rail = np.divmod(node_port, attachment.rails)
     leaf_port, leg = np.divmod(place * attachment.ports_per_leaf + turn, attachment.split)
     to_nodes = Links(
-        node + switches * planes, node_port, unit * attachment.rails + rail, leaf_port + plane.first_down_port
+        node + switches * planes, node_port, unit * attachment.rails + rail, leaf_port + sizing.first_down_port
     )
     a_device, a_port, b_device, b_port = (
         np.concatenate(column, dtype=np.int32) for column in zip(to_nodes, *plane.links, strict=True)
@@ -63,7 +68,7 @@ def assemble(sizing: Sizing, plane: PlaneLinks) -> Wiring:
     tiers = {Role.LEAF: sizing.leaves, Role.SPINE: sizing.spines, Role.CORE: sizing.cores}
     switch_roles = np.repeat(list(tiers), list(tiers.values()))
     return Wiring(
-        names=(*_switch_names(tiers, planes), *numbered("node", sizing.node_count)),
+        names=(*switch_names(sizing), *numbered("node", sizing.node_count)),
         roles=np.concatenate([np.tile(switch_roles, planes), np.full(sizing.node_count, Role.NODE)], dtype=np.int8),
         a_device=(a_device + plane_index * switches * ~to_node).ravel(),
         a_port=(a_port + 1 + plane_index * attachment.ports_per_node * to_node).ravel(),
@@ -73,10 +78,3 @@ def assemble(sizing: Sizing, plane: PlaneLinks) -> Wiring:
         speed_gbit_s=np.tile(np.where(to_node, attachment.endpoint_gbit_s, sizing.topology.link_gbit_s), planes),
         plane=np.repeat(np.arange(1, planes + 1, dtype=np.int8), len(a_device)),
     )
-
-
-def _switch_names(tiers: dict[Role, int], planes: int) -> list[str]:
-    names = [name for role, total in tiers.items() for name in numbered(role.name.lower(), total)]
-    if planes == 1:
-        return names
-    return [f"p{plane:0{len(str(planes))}}-{name}" for plane in range(1, planes + 1) for name in names]

@@ -39,6 +39,10 @@ class Shape(NamedTuple):
     def ports(self) -> int:
         return self.cages * self.per_cage
 
+    @property
+    def most_up(self) -> int:
+        return self.own_uplinks or self.ports - 1
+
     def down_cages(self, up: int) -> int:
         return self.cages if self.own_uplinks else self.cages - ceil_div(up, self.per_cage)
 
@@ -92,8 +96,7 @@ class Mixed:
         if self.backbone is None:
             peer = np.arange(self.up[0])
             return Links(peer * 0, self.first_uplink[0] + peer, peer * 0 + 1, self.first_uplink[-1] + peer)
-        plane = FAMILIES[self.backbone.topology.family].wire(self.backbone)
-        links = Links(*map(np.concatenate, zip(*plane.links or [Links(*[np.arange(0)] * 4)], strict=True)))
+        links = FAMILIES[self.backbone.topology.family].wire(self.backbone).joined()
         if not _is_two_tier_tree(self.backbone):
             return links
         uplink = links.a_port - self.backbone.down_ports
@@ -171,7 +174,7 @@ def _two_tiers(
     """The spines, and each set's leaves, that make the fewest switches. `taken` are leaves that stand already."""
     best: tuple[int, int, list[_Choice]] | None = None
     for spines in spine_counts:
-        ups = range(spines, (shape.own_uplinks or shape.ports - 1) + 1, spines)
+        ups = range(spines, shape.most_up + 1, spines)
         options = [_choices(packed, each, ups) for each in sets]
         if not all(options):
             continue
@@ -236,7 +239,6 @@ def size_network(groups: tuple[Group, ...], shape: Shape, rules: Rules) -> Mixed
 
     sets, packed = _sets(groups, every, rules.ratio), _packer(groups, shape, rules.most_cages)
     as_one = _Set(min(each.ratio for each in sets), min(2, max(each.spread for each in sets)), tuple(every))
-    most_up = shape.own_uplinks or shape.ports - 1
     unjoined = pack(groups, every, as_one.spread, cages(0))
     least = max(unjoined.leaves if unjoined else 0, 1 if rules.leaves else rules.least_leaves)
     leaves = rules.leaves or round_up(least, as_one.spread)
@@ -244,10 +246,10 @@ def size_network(groups: tuple[Group, ...], shape: Shape, rules: Rules) -> Mixed
         return made([as_one], [_Choice(leaves, 0)], lambda _: None)
     if leaves == 2 and (rules.spines == 0 or (rules.spineless and not rules.spines)):
         step = 1 if shape.own_uplinks else shape.per_cage
-        peers = _choices(packed, as_one, range(round_up(2, step), most_up + 1, step))
+        peers = _choices(packed, as_one, range(round_up(2, step), shape.most_up + 1, step))
         if up := next((up for needed, up in peers if needed <= 2), 0):
             return made([as_one], [_Choice(2, up)], lambda _: None)
-    counts = range(rules.redundancy, most_up + 1) if rules.spines is None else [rules.spines] * bool(rules.spines)
+    counts = range(rules.redundancy, shape.most_up + 1) if rules.spines is None else [rules.spines] * bool(rules.spines)
     if found := _two_tiers(sets, packed, shape, counts, rules, _Choice(0, 0)):
         return made(sets, found[1], lambda up: _two_tier_backbone(shape, up, found[0]))
     if rules.spines is None and (deep := _three_tiers(sets, packed, shape, rules)):
@@ -266,7 +268,7 @@ def _three_tiers(
 ) -> tuple[Sizing, list[_Choice]] | None:
     """All leaves of a pod reach each of its spines, so all have as many uplinks."""
     options, pod_leaves = [], max(1, shape.spine_ports // 2)
-    for up in range(rules.redundancy, (shape.own_uplinks or shape.ports - 1) + 1):
+    for up in range(rules.redundancy, shape.most_up + 1):
         chosen = [choice for each in sets for choice in _choices(packed, each, range(up, up + 1))]
         fewest = sum(choice.leaves for choice in chosen)
         leaves = rules.leaves or max(fewest, rules.least_leaves)
@@ -290,12 +292,9 @@ def share_network(main: Sizing, groups: tuple[Group, ...], per_cage: int, *, spi
     """
     topology, is_tree = main.topology, isinstance(main, FatTree)
     shape = Shape(topology.radix // per_cage, per_cage, topology.link_gbit_s, topology.spine_radix or topology.radix)
-    up, down, first = (
-        main.up_ports or (leaf_ports(topology)[1] if is_tree else 0),
-        main.down_ports,
-        main.first_down_port,
-    )
-    wiring, links = assemble(main, PlaneLinks([], first)), slice(main.endpoints)
+    up = main.up_ports or (leaf_ports(topology)[1] if is_tree else 0)
+    down, first = main.down_ports, main.first_down_port
+    wiring, links = assemble(main, PlaneLinks([])), slice(main.endpoints)
     place = (wiring.b_port[links] - 1) * topology.split + np.maximum(wiring.b_leg[links], 1) - 1
     node = np.arange(main.endpoints) // groups[0].ports
     own = Seats(np.zeros_like(node), node, wiring.b_device[links], place)

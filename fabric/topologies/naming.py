@@ -57,7 +57,7 @@ def device_names(sizing: Sizing, naming: Naming) -> tuple[str, ...]:
     if sizing.whole:
         return tuple(map(device_names(sizing.whole, naming).__getitem__, places_in_whole(sizing).tolist()))
     nodes = _fill(naming.nodes or NODE_PATTERN, range(sizing.node_count), sizing.node_count)
-    names = (*_switch_names(sizing, naming.switches), *nodes)
+    names = (*switch_names(sizing, naming.switches), *nodes)
     if len(longest := max(names, key=len)) > MAX_DEVICE_CHARACTERS:
         raise FabricError(f"{quote(longest)} has more than {MAX_DEVICE_CHARACTERS} characters. Shorten its pattern.")
     if len({name.lower() for name in names}) < len(names):
@@ -82,7 +82,8 @@ def switch_name(sizing: Sizing, naming: Naming, switch: int) -> str:
     raise IndexError(switch)
 
 
-def _switch_names(sizing: Sizing, pattern: str) -> list[str]:
+def switch_names(sizing: Sizing, pattern: str = "") -> list[str]:
+    """Name the switches of all planes, in the wiring's order."""
     planes = sizing.topology.planes
     pattern = pattern or "p{plane}-" * (planes > 1) + SWITCH_PATTERN
     runs = _runs(sizing, pattern, planes)

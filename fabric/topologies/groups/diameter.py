@@ -34,7 +34,7 @@ def diameters(fabric: Grouped) -> Diameters:
         return Diameters(3, 5 if fabric.spines else 3, False)
 
     plane = wire_megafly(fabric) if fabric.spines else wire_dragonfly(fabric)
-    a, _, b, _ = map(np.concatenate, zip(*plane.links, strict=True))
+    a, _, b, _ = plane.joined()
     ends, others = np.concatenate([a, b]), np.concatenate([b, a])
     order = np.argsort(ends)
     neighbours, starts = others[order], np.searchsorted(ends[order], np.arange(fabric.leaves + fabric.spines))

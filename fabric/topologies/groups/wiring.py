@@ -29,7 +29,7 @@ def wire_megafly(fabric: Grouped) -> PlaneLinks:
     group, place = np.divmod(leaf, fabric.group_size)
     spine, strand = np.divmod(port, fabric.bundle)
     local = Links(leaf, port, fabric.leaves + group * fabric.gateways_per_group + spine, place * fabric.bundle + strand)
-    return PlaneLinks([local, _global_links(fabric)], first_down_port=fabric.up_ports)
+    return PlaneLinks([local, _global_links(fabric)])
 
 
 def wire_dragonfly(fabric: Grouped) -> PlaneLinks:
@@ -39,7 +39,7 @@ def wire_dragonfly(fabric: Grouped) -> PlaneLinks:
     first = np.repeat(np.arange(fabric.groups) * size, fabric.local_links // fabric.groups)
     strand = np.arange(fabric.local_links) % bundle
     local = Links(first + low, (high - 1) * bundle + strand, first + high, low * bundle + strand)
-    return PlaneLinks([local, _global_links(fabric)], first_down_port=fabric.gateway_local_ports + fabric.global_ports)
+    return PlaneLinks([local, _global_links(fabric)])
 
 
 def _global_links(fabric: Grouped) -> Links:
