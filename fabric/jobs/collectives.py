@@ -161,7 +161,7 @@ class JobTraffic:
         self.nic_shares = np.array([nic_share(self.node, gpus) for gpus in job.gpu_sets])[job.set_of]
         self.efficiency = link_efficiencies()["network"].share
         self.nic_gbyte_s = self.nic_shares * sizing.node_line_gbyte_s * self.efficiency
-        blocks = job.nodes // sizing.attachment.nodes_on(sizing.leaves_per_block)
+        blocks = job.nodes // sizing.nodes_per_block
         self.levels = sizing.levels(within_block=blocks.min() == blocks.max())
 
     @cached_property
@@ -175,7 +175,7 @@ class JobTraffic:
             return Span()
         sizing, attachment = self.sizing, self.sizing.attachment
         hops = 0.0
-        if np.ptp(self.job.nodes // attachment.nodes_on(sizing.leaves_per_block)):
+        if np.ptp(self.job.nodes // sizing.nodes_per_block):
             hops = sizing.hops_across_blocks
         elif np.ptp(self.job.nodes // attachment.nodes_per_rail_group):
             hops = sizing.hops_within_block

@@ -68,7 +68,7 @@ def scattered(sizing: Sizing, gpus: int) -> GpuJob:
     size, nodes = node.nodes_per_domain, ceil_div(gpus, node.gpu_count)
     wanted, domains = ceil_div(nodes, size), ceil_div(sizing.node_count, size)
     firsts = np.arange(wanted) * domains // wanted * size
-    for nodes_each in (attachment.nodes_per_rail_group, attachment.nodes_on(sizing.leaves_per_block)):
+    for nodes_each in (attachment.nodes_per_rail_group, sizing.nodes_per_block):
         firsts = firsts[_dealt(firsts // nodes_each)]
     chosen = (firsts[:, None] + np.arange(size)).ravel()
     return _filled(node, chosen[chosen < sizing.node_count][:nodes], gpus, shared=True)

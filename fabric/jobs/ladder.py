@@ -72,7 +72,7 @@ def _fabric_rungs(sizing: Sizing, node: NodeTopology) -> list[Rung]:
         level = sizing.levels(within_block=True)[0]
         share = level.usable_links(1) * sizing.link_gbyte_s / (sizing.fullest_leaf_endpoints * sizing.endpoint_gbyte_s)
         block = f"a {sizing.block_noun}" if sizing.block_noun else "the spines"
-        gpus = gpus_on(attachment.nodes_on(sizing.leaves_per_block))
+        gpus = gpus_on(sizing.nodes_per_block)
         certainty = "exact" if share >= 1 and sizing.within_block_is == "at least" else sizing.within_block_is
         rungs.append(Rung("block", f"Across {block}", level.name, gpus, nic_gbyte_s * min(1, share), certainty))
     across = sizing.per_node_gbyte_s / node.gpu_count

@@ -43,7 +43,7 @@ def parallel_layout(sizing: Sizing, tensor: int, pipeline: int, data: int) -> La
     domains = nodes // node.nodes_per_domain
     # Leaving one of these parts takes a group to the rung beside it.
     parts: dict[Reach, np.ndarray] = {
-        "bisection": nodes // attachment.nodes_on(sizing.leaves_per_block),
+        "bisection": nodes // sizing.nodes_per_block,
         "block": nodes // attachment.nodes_per_rail_group,
         "leaf": domains,
         "node": np.repeat(np.arange(len(sizes)), sizes)[slots],

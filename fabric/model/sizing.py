@@ -143,6 +143,11 @@ class Sizing(ABC):
         return ceil_div(self.leaves, self.leaves_per_block)
 
     @property
+    def nodes_per_block(self) -> int:
+        """The nodes that a full pod or group holds."""
+        return self.attachment.nodes_on(self.leaves_per_block)
+
+    @property
     def switches_per_block(self) -> int | None:
         """None unless every switch belongs to a block, and all blocks are alike."""
         return None
@@ -322,7 +327,7 @@ class Sizing(ABC):
             return full * nodes_each**2 + rest**2
 
         on_one_leaf = squares(attachment.nodes_per_rail_group) * attachment.ports_per_leaf**2 * attachment.rails
-        in_one_block = squares(attachment.nodes_on(self.leaves_per_block)) * attachment.ports_per_node**2
+        in_one_block = squares(self.nodes_per_block) * attachment.ports_per_node**2
         pairs = max(1, self.endpoints * (self.endpoints - 1))
         return (in_one_block - on_one_leaf) / pairs, (self.endpoints**2 - in_one_block) / pairs
 

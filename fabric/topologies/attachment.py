@@ -31,7 +31,7 @@ def nearest_multiple(value: int, step: int, field: str) -> int:
 
 def attach(topology: Topology, down: int) -> Attachment:
     node = node_from_text(topology.node) if topology.node else None
-    ports, rails = topology.ports_per_node or ports_for_nics(topology, node), topology.rails
+    ports, rails = ports_for_nics(topology, node), topology.rails
     if ports % rails:
         raise BrokenLimit(
             "rails",

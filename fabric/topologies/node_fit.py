@@ -15,7 +15,9 @@ _USUAL_PLANES = 2
 
 
 def ports_for_nics(topology: Topology, node: NodeTopology | None) -> int:
-    """Ports on each plane that carry the NICs' total speed, and at most one for each NIC."""
+    """A node's ports on each plane. On auto they carry the NICs' total speed, with at most one for each NIC."""
+    if topology.ports_per_node:
+        return topology.ports_per_node
     if node is None or not node.fabric_nics:
         return 1
     port_gbit_s, nics = topology.link_gbit_s / topology.split, len(node.fabric_nics)

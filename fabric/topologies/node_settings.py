@@ -33,7 +33,7 @@ def node_type_settings(topology: Topology, node_text: str | None) -> Settings:
     changed = topology.varied(**changes)
     if size_if_possible(changed) or not size_if_possible(topology):
         return changes
-    ports = changed.ports_per_node or ports_for_nics(changed, node_from_text(node_text) if node_text else None)
+    ports = ports_for_nics(changed, node_from_text(node_text) if node_text else None)
     return changes | _first_wired(topology, [changes | {"rails": gcd(ports, topology.rails)}])
 
 
@@ -96,7 +96,7 @@ def _rail_only(node: NodeTopology) -> Settings:
 
 def _on_rails(topology: Topology, node: NodeTopology, changes: Settings) -> Settings:
     changed = topology.varied(**changes)
-    most = usual_rails(changed.ports_per_node or ports_for_nics(changed, node), node)
+    most = usual_rails(ports_for_nics(changed, node), node)
     return _first_wired(topology, (changes | {"rails": rails} for rails in range(most, 0, -1) if most % rails == 0))
 
 

@@ -5,9 +5,7 @@ from fabric.model.numbers import ceil_div
 from fabric.model.units import count, listed, ratio
 from fabric.topologies.attachment import BrokenLimit
 from fabric.topologies.fat_tree.sizing import fewest_even, size_fat_tree
-from fabric.topologies.fat_tree.tree import FatTree
-
-_POD_FIELDS = ("leaves_per_pod", "spine_up", "cores")
+from fabric.topologies.fat_tree.tree import POD_FIELDS, FatTree
 
 
 def review_fat_tree(tree: FatTree) -> list[Finding]:
@@ -165,7 +163,7 @@ def _half_empty_cores(tree: FatTree) -> Finding | None:
 
 
 def _unused_pod_fields(tree: FatTree) -> Finding | None:
-    unused = [field for field in _POD_FIELDS if getattr(tree.topology, field)]
+    unused = [field for field in POD_FIELDS if getattr(tree.topology, field)]
     if tree.tier_count == 3 or not unused:
         return None
     return Finding(

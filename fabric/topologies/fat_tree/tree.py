@@ -6,6 +6,8 @@ from fabric.model.certainty import Certainty
 from fabric.model.numbers import ceil_div
 from fabric.model.sizing import Level, Rate, Sizing, spanned_cages
 
+POD_FIELDS = ("leaves_per_pod", "spine_up", "cores")
+
 
 def _dealt_cages(ports: int, switches: int, per_cage: int) -> int:
     """Count the cages that ports fill when they are dealt evenly over switches."""
@@ -29,7 +31,7 @@ class FatTree(Sizing):
     tier_names = ("leaf to spine", "spine to core")
 
     def levels(self, *, within_block: bool) -> list[Level]:
-        pod = Level("pod uplinks", self.attachment.nodes_on(self.leaves_per_block), self.counted_pod_uplinks)
+        pod = Level("pod uplinks", self.nodes_per_block, self.counted_pod_uplinks)
         return super().levels(within_block=within_block) + [pod] * (self.pods > 1)
 
     @property

@@ -8,11 +8,11 @@ from fabric.model.units import count
 from fabric.topologies.attachment import empty_leaves_text
 from fabric.topologies.family import Trim
 from fabric.topologies.fat_tree.review import spine_use_text
-from fabric.topologies.fat_tree.tree import FatTree
+from fabric.topologies.fat_tree.tree import POD_FIELDS, FatTree
 
 # An awkward count of uplinks needs many switches above it, so a few more than enough are tried too.
 _COUNTS_TRIED = 16
-_NO_PODS = dict.fromkeys(("leaves_per_pod", "spine_up", "cores"))
+_NO_PODS = dict.fromkeys(POD_FIELDS)
 
 
 def tree_trims(tree: FatTree) -> Iterator[Trim]:

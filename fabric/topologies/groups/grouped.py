@@ -63,8 +63,8 @@ class Grouped(Sizing):
 
     @property
     def global_levels(self) -> list[Level]:
-        nodes = self.attachment.nodes_on(self.group_size)
-        return [Level("global links", nodes, self.used_global_ports, peers=self.groups - 1)] * (self.groups > 1)
+        level = Level("global links", self.nodes_per_block, self.used_global_ports, peers=self.groups - 1)
+        return [level] * (self.groups > 1)
 
     @property
     def tier_boundaries(self) -> list[int]:
