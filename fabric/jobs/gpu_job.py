@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from fabric.jobs.limits import MAX_JOB_GPUS
 from fabric.model.errors import FabricError
 from fabric.model.node import NodeTopology, check_range
-from fabric.model.numbers import ceil_div
+from fabric.model.numbers import ceil_div, place_in_group
 from fabric.model.sizing import Sizing
 from fabric.model.units import count
 from fabric.nodes.pick import pick_gpus
@@ -69,7 +69,9 @@ def scattered(sizing: Sizing, gpus: int) -> GpuJob:
     wanted, domains = ceil_div(nodes, size), ceil_div(sizing.node_count, size)
     firsts = np.arange(wanted) * domains // wanted * size
     for nodes_each in (attachment.nodes_per_rail_group, sizing.nodes_per_block):
-        firsts = firsts[_dealt(firsts // nodes_each)]
+        # Take one from each leaf in turn, then one from each pod or group.
+        parts = firsts // nodes_each
+        firsts = firsts[np.lexsort((parts, place_in_group(parts)))]
     chosen = (firsts[:, None] + np.arange(size)).ravel()
     return _filled(node, chosen[chosen < sizing.node_count][:nodes], gpus, shared=True)
 
@@ -92,13 +94,6 @@ def placed(sizing: Sizing, placement: Iterable[tuple[int, int | Iterable[int]]],
     turn = {domain: place for place, domain in enumerate(dict.fromkeys(index // size for index in used))}
     nodes = sorted(used, key=lambda index: turn[index // size])
     return GpuJob(np.array(nodes), np.array([sets[used[index]] for index in nodes]), tuple(sets), shared)
-
-
-def _dealt(groups: Integers) -> Integers:
-    """The order that takes one from each group in turn."""
-    order = np.argsort(groups, kind="stable")
-    turn = np.arange(len(groups)) - np.searchsorted(groups[order], groups[order])
-    return order[np.argsort(turn, kind="stable")]
 
 
 def _filled(node: NodeTopology, nodes: Integers, gpus: int, *, shared: bool) -> GpuJob:

@@ -75,6 +75,5 @@ def _fabric_rungs(sizing: Sizing, node: NodeTopology) -> list[Rung]:
         gpus = gpus_on(sizing.nodes_per_block)
         certainty = "exact" if share >= 1 and sizing.within_block_is == "at least" else sizing.within_block_is
         rungs.append(Rung("block", f"Across {block}", level.name, gpus, nic_gbyte_s * min(1, share), certainty))
-    across = sizing.per_node_gbyte_s / node.gpu_count
-    everything = gpus_on(sizing.node_count)
+    everything, across = gpus_on(sizing.node_count), sizing.per_gpu_gbyte_s
     return [*rungs, Rung("bisection", "Across the bisection", "whole fabric", everything, across, sizing.bisection_is)]

@@ -1,6 +1,6 @@
 """A mix on a cluster in a few figures: where its jobs land, and the bandwidth they get while sharing links."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -9,6 +9,7 @@ import numpy as np
 from fabric.jobs.collectives import Collective
 from fabric.jobs.placed_traffic import SHOWN, Flows, fair_gbyte_s, flows_of
 from fabric.jobs.slurm import MixResult, Run
+from fabric.jobs.slurm.simulation import Progress
 from fabric.model.certainty import Certainty
 from fabric.model.findings import Finding
 from fabric.model.sizing import Sizing
@@ -71,9 +72,7 @@ class MixReport:
     findings: tuple[Finding, ...]
 
 
-def report_mix(
-    result: MixResult, sizing: Sizing | None, progress: Callable[[int, int], object] | None = None
-) -> MixReport:
+def report_mix(result: MixResult, sizing: Sizing | None, progress: Progress | None = None) -> MixReport:
     """`sizing` is None for a site's own cluster. Warm-up jobs load the links, and count in no figure."""
     seen: dict[Collective, list[Observation]] = {name: [] for name in SHOWN}
     flows: dict[int, Flows] = {}

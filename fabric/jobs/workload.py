@@ -51,6 +51,7 @@ class Workload(BaseModel):
 
     @model_validator(mode="after")
     def _has_its_mix(self) -> Self:
+        # The default is known to exist, and looking it up would load the model of Slurm.
         if self.mix != _DEFAULT_MIX and self.mix not in self.mix_names():
             raise ValueError(f"mix cannot be {quote(self.mix)}; choose from {', '.join(self.mix_names())}")
         if any(nodes > gpus for gpus, nodes, *_ in self.own_jobs):

@@ -25,7 +25,7 @@ def _carried_gbyte_s(link: Link) -> float:
     return link.total_gbyte_s * link_efficiencies()[link.kind].share
 
 
-def _pair_rates(node: NodeTopology, sets: NDArray[np.int64]) -> Floats:
+def _rate_tables(node: NodeTopology, sets: NDArray[np.int64]) -> Floats:
     """For each row of GPU numbers, what each linked pair gets while all send. A switch's links are shared evenly."""
     carried = np.zeros((node.gpu_count, node.gpu_count))
     for link in node.links:
@@ -71,7 +71,7 @@ def ring_rates(node: NodeTopology, sets: NDArray[np.int64]) -> tuple[Floats, NDA
 
     Each ring crosses every cut of the GPUs, so the smallest cut limits them. A set that links do not join uses PCIe.
     """
-    cuts = _smallest_cuts(_pair_rates(node, sets))
+    cuts = _smallest_cuts(_rate_tables(node, sets))
     return np.where(cuts > 0, cuts, _pcie_gbyte_s(node)), cuts > 0
 
 
@@ -80,7 +80,7 @@ def pair_rates(node: NodeTopology, sets: NDArray[np.int64]) -> tuple[Floats, NDA
 
     A GPU's peers without a link share its PCIe.
     """
-    rates = _pair_rates(node, sets)
+    rates = _rate_tables(node, sets)
     linked = rates.min(axis=(1, 2), where=rates > 0, initial=np.inf)
     peers = (rates == 0).sum(axis=2).max(axis=1) - 1
     unlinked = np.where(peers > 0, _pcie_gbyte_s(node) / np.maximum(peers, 1), np.inf)

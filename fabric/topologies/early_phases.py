@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from fabric.model.phasing import SPINES_FIRST, PhasePolicy
 from fabric.model.sizing import Sizing
-from fabric.topologies import size_if_possible
+from fabric.topologies import size, size_if_possible
 
 
 def phase_sizings(whole: Sizing, node_counts: tuple[int, ...], policy: PhasePolicy) -> tuple[Sizing, ...]:
@@ -13,6 +13,7 @@ def phase_sizings(whole: Sizing, node_counts: tuple[int, ...], policy: PhasePoli
 
 
 def _early(whole: Sizing, nodes: int, policy: PhasePolicy) -> Sizing:
+    """Keep the whole's shape on fewer leaves. Bought as needed, the switches above them shrink too."""
     as_whole = whole.topology.varied(**whole.resolved | {"nodes": nodes, "leaves": None})
     if policy != SPINES_FIRST:
         freed = dict.fromkeys(("tiers", "spines", "cores", "groups"))
@@ -20,6 +21,4 @@ def _early(whole: Sizing, nodes: int, policy: PhasePolicy) -> Sizing:
         # Where the whole has fewer switches than wire evenly, an earlier phase has no more.
         if fewest and fewest.spines <= whole.spines and fewest.cores <= whole.cores:
             return replace(fewest, whole=whole)
-    sizing = size_if_possible(as_whole)
-    assert sizing
-    return replace(sizing, whole=whole)
+    return replace(size(as_whole), whole=whole)

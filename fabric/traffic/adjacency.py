@@ -23,12 +23,6 @@ def sparse_matrix(contents: object, rows: int, columns: int) -> Matrix:
     return csr_array(contents, shape=(rows, columns))
 
 
-def symmetric_matrix(u: Ints, v: Ints, weight: NDArray[Any], size: int) -> Matrix:
-    """The weighted adjacency matrix of undirected edges. Parallel edges add up."""
-    one_way = sparse_matrix((weight, (u, v)), size, size)
-    return (one_way + one_way.T).tocsr()
-
-
 @dataclass(frozen=True, eq=False)
 class Adjacency:
     """Arcs in order of tail, then of head. Those out of vertex i run from `starts[i]` up to `starts[i + 1]`."""
@@ -46,6 +40,7 @@ class Adjacency:
 
     @classmethod
     def of(cls, matrix: Matrix) -> Self:
+        """View a square CSR array, whose indices must be sorted."""
         return cls(matrix.indptr, matrix.indices, matrix.data)
 
     @property

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from fabric.model.wiring import Ints
-from fabric.traffic.adjacency import Matrix, symmetric_matrix
+from fabric.traffic.adjacency import Matrix, sparse_matrix
 from fabric.traffic.arrays import Floats, Mask, components, sum_by
 
 
@@ -70,7 +70,8 @@ class Plane:
     @cached_property
     def capacities(self) -> Matrix:
         """GB/s between each pair of switches."""
-        return symmetric_matrix(self.u, self.v, self.cable_gbyte_s, self.size)
+        one_way = sparse_matrix((self.cable_gbyte_s, (self.u, self.v)), self.size, self.size)
+        return (one_way + one_way.T).tocsr()
 
     @cached_property
     def shape(self) -> bytes:
