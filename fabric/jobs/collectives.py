@@ -203,7 +203,7 @@ class JobTraffic:
         return [ring_rate(self.node, gpus) for gpus in self.job.gpu_sets if len(gpus) > 1]
 
     def ring_limits(self, *, in_nvswitch: bool = False, in_fabric: bool = False) -> Iterator[Limit]:
-        """Rings leave each domain once, on all its NICs, and stay on their rails. The flags say who reduces."""
+        """Yield the limits on rings, which leave each domain once on all its NICs and stay on their rails."""
         # A switch that reduces takes the message once, where a ring passes it round twice.
         most_gain = 2 * (self.total - 1) / self.total
         gain = most_gain if in_fabric else 1
@@ -229,7 +229,7 @@ class JobTraffic:
         return np.asarray(starts[following] + (np.arange(len(own)) - starts[own]) % sizes[following])
 
     def all_to_all_limits(self) -> tuple[Limit, ...]:
-        """Loads count pairs of GPUs. A GPU's bus bandwidth is that of its total − 1 pairs."""
+        """Find the limits on all-to-all. Loads count pairs of GPUs, and each GPU sends in total − 1 pairs."""
         peers, remote = self.total - 1, self.total - self.in_domain
         limits = list(self._inner_all_to_all_limits(remote))
         if self.uses_fabric:
@@ -255,7 +255,7 @@ class JobTraffic:
         return planes * (self.sizing.attachment.rails if self.forwards_between_rails else 1)
 
     def _inner_all_to_all_limits(self, remote: Floats) -> Iterator[Limit]:
-        """Traffic for another rail or plane first goes to a neighbour that is on it."""
+        """Yield the limits inside nodes. Traffic for another rail or plane first goes to a neighbour on it."""
         peers = self.total - 1
         forwarded = remote * (1 - 1 / np.ceil(self.nic_shares * self.forwarding_lanes))
         if self.node.domain_gpus:

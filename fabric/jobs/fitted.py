@@ -8,7 +8,7 @@ from fabric.model.paths import DATA_DIR
 
 
 class LatencyConstants(NamedTuple):
-    """The latencies are those of the protocol for small messages."""
+    """The constants of a collective's time. The latencies are those of the protocol for small messages."""
 
     start_us: float
     inner_hop_us: float
@@ -22,7 +22,7 @@ class LatencyConstants(NamedTuple):
 
 class StepConstants(NamedTuple):
     matmul_share: float
-    """Of the GPU's best measured rate."""
+    """The share of the GPU's best measured rate that matmuls reach."""
     attention_share: float
     score_bytes: float
     """Memory traffic for each attention score, without flash attention."""

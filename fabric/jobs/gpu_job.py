@@ -20,7 +20,7 @@ Integers = NDArray[np.int64]
 
 @dataclass(frozen=True, eq=False)
 class GpuJob:
-    """`nodes` stand in ring order, those of one NVLink domain together. Node i uses `gpu_sets[set_of[i]]`.
+    """A job's `nodes` in ring order, with each NVLink domain's together. Node i uses `gpu_sets[set_of[i]]`.
 
     With `shared`, other jobs fill the other nodes, and this one gets only its nodes' share of each uplink.
     """

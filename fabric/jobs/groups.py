@@ -104,7 +104,7 @@ class GroupTraffic:
         return self._capacities[key]
 
     def _ring_limits(self, members: _Members, is_send: bool) -> Iterator[Limit]:
-        """A ring leaves a domain on the NICs of all its members there."""
+        """Yield the fabric's limits on rings. A ring leaves a domain on the NICs of all its members there."""
         nodes, together = members.nodes, members.together
         domains = self.traffic.domains[nodes]
         leaves = domains != np.roll(domains, -1, axis=1)
@@ -119,7 +119,7 @@ class GroupTraffic:
             yield Limit(level.name, least_ratio(self._capacity_gbyte_s(level, fan_out), load))
 
     def _all_to_all_limits(self, members: _Members, size: int, inner: list[tuple[InnerRate, int]]) -> Iterator[Limit]:
-        """Loads count pairs of GPUs. Traffic changes rail only through a GPU of its own group."""
+        """Yield the limits on all-to-all, counting pairs of GPUs. Traffic changes rail only within its group."""
         traffic, nodes, together, ranks_each = self.traffic, members.nodes, members.together, members.ranks_each
         peers, remote = size - 1, size - together
         lanes = np.minimum(together, traffic.forwarding_lanes)

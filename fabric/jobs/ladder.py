@@ -17,7 +17,7 @@ _INSIDE: tuple[Reach, ...] = ("neighbour", "island", "node")
 
 @dataclass(frozen=True)
 class Rung:
-    """`gpus` are those within reach, and `gbyte_s` is None where unknown."""
+    """One GPU's line rate at one reach. `gpus` are those within it, and `gbyte_s` is None where unknown."""
 
     reach: Reach
     label: str
@@ -32,7 +32,7 @@ class Rung:
 
 
 def bandwidth_ladder(sizing: Sizing) -> list[Rung]:
-    """On the fabric, all GPUs send at once. A rung that the design does not have is left out."""
+    """List the rungs that the design has, from near to far. On the fabric, all GPUs send at once."""
     node = node_of(sizing)
     return _inner_rungs(node) + _fabric_rungs(sizing, node)
 

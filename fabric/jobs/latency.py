@@ -27,13 +27,13 @@ class Path(NamedTuple):
 
 
 def ring_path(gpus: int, span: Span, passes: int = 1) -> Path:
-    """Each pass visits every GPU in turn."""
+    """The path of a ring, in which each pass visits every GPU in turn."""
     hops = passes * (span.domains - 1)
     return Path(passes * (gpus - span.domains), hops, hops * span.switches)
 
 
 def tree_path(gpus: int, span: Span) -> Path:
-    """Along a chain in each domain and up a binary tree of the domains, then back down."""
+    """The path along a chain in each domain, up a binary tree of the domains, and back down."""
     hops = 2 * log2(span.domains)
     return Path(2 * (gpus / span.domains - 1), hops, hops * span.switches)
 

@@ -64,16 +64,16 @@ class MixReport:
     one_leaf_share: float
     multi_node_one_leaf_share: float | None
     on_fabric_share: float
-    """Of the GPU time in use, that of jobs which use the fabric."""
+    """The share of the GPU time in use that goes to jobs which use the fabric."""
     spreads: Spreads
     spreads_by_size: dict[int, Spreads]
-    """By the power of two that a job's GPUs round up to."""
+    """The spreads for each size of job, rounded up to a power of two GPUs."""
     certainty: Certainty
     findings: tuple[Finding, ...]
 
 
 def report_mix(result: MixResult, sizing: Sizing | None, progress: Progress | None = None) -> MixReport:
-    """`sizing` is None for a site's own cluster. Warm-up jobs load the links, and count in no figure."""
+    """Sum up a run. `sizing` is None for a site's cluster. Warm-up jobs load the links, and count in no figure."""
     seen: dict[Collective, list[Observation]] = {name: [] for name in SHOWN}
     flows: dict[int, Flows] = {}
     is_upper_bound, busy_gpus = False, 0

@@ -31,7 +31,7 @@ class Flow:
 
     alone: Estimate
     unblocked_gbyte_s: float | None
-    """On a fabric that blocks nothing; None where the job does not use the fabric."""
+    """The bus bandwidth on a fabric that blocks nothing; None where the job does not use the fabric."""
     links: Integers
     fills: Floats
 
@@ -40,7 +40,7 @@ Flows = dict[Collective, Flow]
 
 
 def flows_of(sizing: Sizing, shares: Iterable[Share]) -> Flows:
-    """Ranks are in node order, as Slurm gives them. Empty for a job with fewer than two GPUs."""
+    """Find a placed job's flows, with ranks in node order as Slurm gives them. A single GPU has none."""
     gpus = [(share.node, share.gpu_ids) for share in shares]
     if sum(len(ids) for _, ids in gpus) < 2:
         return {}
@@ -53,13 +53,13 @@ def flows_of(sizing: Sizing, shares: Iterable[Share]) -> Flows:
 
 @cache
 def _assumed_node() -> NodeTopology:
-    """Without NICs of its own, so that the design's ports stay as they are."""
+    """The node that stands in where a design has none. It has no NICs, so the design's ports stay as they are."""
     return replace(node_from_text("dgx-h100"), nics=())
 
 
 @lru_cache(maxsize=256)
 def _nic_of_gpu(node: NodeTopology) -> tuple[int, ...]:
-    """Counted among the NICs that GPUs use. Where the node lists none, each GPU has a share of its own."""
+    """Each GPU's NIC, numbered among those that GPUs use. Where the node lists none, each GPU has its own."""
     nearest = [path.nic for path in nearest_nics(node)] if node.fabric_nics else range(node.gpu_count)
     return tuple(np.unique(np.array(nearest), return_inverse=True)[1].tolist())
 

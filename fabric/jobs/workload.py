@@ -38,7 +38,7 @@ _MERGES: tuple[tuple[Callable[[float], float], str], ...] = (
 
 
 class Workload(BaseModel):
-    """`mix` is a preset's id, or `sacct` for `own_jobs`. Compare and the report run it where `compared`."""
+    """A mix and how to run it. `mix` is a preset's id, or `sacct` for `own_jobs`. `compared` adds it to Compare."""
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
@@ -62,7 +62,7 @@ class Workload(BaseModel):
         return Workload.model_validate(dict(self) | changes)
 
     def mix_names(self) -> dict[str, str]:
-        """By id."""
+        """The names of the mixes to choose from, by id."""
         from fabric.jobs.slurm import mix_presets
 
         return {key: mix.name for key, mix in mix_presets().items()} | (

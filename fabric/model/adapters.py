@@ -12,7 +12,7 @@ from fabric.model.paths import DATA_DIR
 
 @dataclass(frozen=True)
 class Adapter:
-    """With no `technologies` nothing is known of the NICs: each has a generic cage, and speaks anything."""
+    """A node's fabric NICs. With no `technologies` they are unknown: each has a generic cage and speaks anything."""
 
     title: str = ""
     technologies: tuple[str, ...] = ()
@@ -24,7 +24,7 @@ class Adapter:
     recalled: tuple[str, ...] = ()
 
     def speaks(self, technology: str | None) -> bool:
-        """None is the technology of a generic switch."""
+        """Whether the NICs work with a switch of this technology. None stands for a generic switch."""
         return technology is None or not self.technologies or technology in self.technologies
 
 
@@ -40,7 +40,7 @@ def _adapters() -> dict[str, Adapter]:
 
 @lru_cache(maxsize=256)
 def adapter_of(node: NodeTopology | None) -> Adapter:
-    """An edited catalogue node keeps its adapter as long as it keeps its name and its NICs."""
+    """Look up a node's adapter. An edited catalogue node keeps it as long as it keeps its name and its NICs."""
 
     def identity(each: NodeTopology) -> tuple[str, int, float | None]:
         return each.name, len(each.fabric_nics), each.nic_gbit_s

@@ -37,7 +37,7 @@ class AddressPools:
             object.__setattr__(self, pool.name, _checked(pool.name, getattr(self, pool.name)))
 
     def changed(self, pool: str, typed: str) -> Self:
-        """An empty text brings back the default."""
+        """Set one pool from typed text. An empty text brings back the default."""
         return replace(self, **{pool: typed.strip() or getattr(AddressPools, pool)})
 
     @property
@@ -68,7 +68,7 @@ def _checked(pool: str, typed: str) -> str:
 
 
 def _asns(typed: str, text: str) -> str:
-    """A single number stands for all private ones from there on."""
+    """Read a range of private ASNs. A single number stands for all private ones from there on."""
     if found := _ASNS.fullmatch(text):
         first = int(found[1])
         for private in PRIVATE_ASNS:

@@ -91,7 +91,7 @@ def _generic_title(title: str, technology: str | None) -> str:
 
 
 def switch_article(part: Part, switch: str | None) -> Article:
-    """`part` is the named switch, or a generic one."""
+    """Make the article for a switch. `part` is the named switch, or a generic one."""
     model = switch_of(switch) if switch and part == catalogue_switch(switch) else None
     number = (model and model.part_number) or _generic_number(part.id)
     return Article(number, 0, part, part.title, other_number=model.other_number if model else "")
@@ -100,7 +100,7 @@ def switch_article(part: Part, switch: str | None) -> Article:
 def _fitting(
     part: Part, ends: tuple[str, ...], vendor: str, technology: str | None, own: tuple[Product, ...]
 ) -> list[Product]:
-    """The user's own come first. Those of a vendor are ordered only for that vendor's cages."""
+    """List a part's products with these ends: the user's own, then those of the cage's vendor."""
     mine = [each for each in own if each.part == part.id and each.ends == ends]
     return mine + [
         each
@@ -125,7 +125,7 @@ def modules_for(medium: str, plug: Plug, technology: str | None, own: tuple[Prod
 
 
 def _by_length(listed: list[Product], needed_m: float) -> tuple[Product, float, tuple[str, ...]] | None:
-    """The shortest that is long enough, and the first of equals."""
+    """Find the shortest cable that is long enough. Of equals, the first wins."""
     long_enough = [(each, *sold) for each in listed for sold in each.numbers_by_m if sold[0] >= needed_m]
     return min(long_enough, key=lambda found: found[1], default=None)
 

@@ -33,7 +33,7 @@ class Attachment:
 
     @property
     def nodes_per_rail_group(self) -> int:
-        """Whole NVLink domains, where at least one fits."""
+        """The nodes that a unit holds: whole NVLink domains, where at least one fits."""
         room = self.room_per_rail_group
         return room - room % self.nodes_per_domain or room
 

@@ -23,7 +23,7 @@ SIZED_FIELDS = (("switch", "radix", "link_gbit_s"), ("planes",), ("rails",), ("d
 
 
 class ServerKind(BaseModel, extra="forbid", frozen=True, defer_build=True):
-    """`gbyte_s` is what a storage server delivers. One that `manages` a technology sends no data on it."""
+    """A usual server. `gbyte_s` is what one for storage delivers. One that `manages` a fabric sends no data on it."""
 
     title: str
     rack_units: float
@@ -71,7 +71,7 @@ class Blueprint(BaseModel, extra="forbid", frozen=True, defer_build=True):
 
 
 def is_one_of(node: NodeTopology | None, ids: tuple[str, ...]) -> bool:
-    """An edited catalogue node counts as long as it keeps its name."""
+    """Whether the node is one of these catalogue nodes. An edited one counts as long as it keeps its name."""
     return node is not None and any(node_catalogue()[each].name == node.name for each in ids)
 
 

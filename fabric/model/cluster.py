@@ -98,7 +98,7 @@ def _number(least: float, most: float, unit: str = "", *, whole: bool = False) -
 
 
 def _ratio(raw: object) -> float | None:
-    """`3`, `3:1` or `4:3`."""
+    """Read an oversubscription such as `3`, `3:1` or `4:3`."""
     if is_auto(raw):
         return None
     down, _, up = str(raw).partition(":")
@@ -114,7 +114,7 @@ SwitchText = Annotated[str | None, BeforeValidator(parse_switch)]
 
 
 class _Entry(BaseModel, extra="forbid", frozen=True, defer_build=True):
-    """None leaves a value to the blueprint, the kind or the default."""
+    """A named pool or network. None leaves a value to the blueprint, the kind or the default."""
 
     name: Name
 
@@ -195,7 +195,7 @@ class ClusterSpec(BaseModel, extra="forbid", frozen=True, defer_build=True):
         return entries
 
     def overlaid(self, other: "ClusterSpec") -> "ClusterSpec":
-        """Entries of the same name are merged, and the others are added."""
+        """Lay another spec over this one. Entries of the same name are merged, and the others are added."""
 
         def merged(mine: tuple[Any, ...], theirs: tuple[Any, ...]) -> tuple[Any, ...]:
             by_name = {entry.name: entry for entry in mine}

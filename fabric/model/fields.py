@@ -146,7 +146,7 @@ def parse_threshold(raw: object, decimal_mark: DecimalMark = "typed") -> float:
 
 
 def _canonical_node(raw: object) -> str | None:
-    """In a JSON file the node's text may stand as an object."""
+    """Write a node as the one line that a design holds. A JSON file may give it as an object."""
     text = json.dumps(raw, default=str) if isinstance(raw, dict) else str(raw)
     try:
         return None if text.lower() == "none" else node_to_text(node_from_text(text))

@@ -165,7 +165,7 @@ def node_from_record(data: object) -> NodeTopology:
 
 
 def node_to_record(node: NodeTopology) -> dict[str, Any]:
-    """The same node always gives the same record, key order included."""
+    """Write a node in its stored form. The same node always gives the same record, key order included."""
     values = {
         **{key: _plain(getattr(node, key)) for key in _AS_IS},
         **_write_places("", node.gpus),

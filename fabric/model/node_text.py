@@ -40,7 +40,7 @@ def node_from_text(text: str) -> NodeTopology:
 
 
 def node_to_text(node: NodeTopology) -> str:
-    """Equal nodes give equal text, so `node_to_text(node_from_text(text))` is a text's canonical form."""
+    """Write a node as one line. Equal nodes give equal text, so the line is a canonical form."""
     text = catalogue_id(node) or json.dumps(node_to_record(node), separators=(",", ":"), ensure_ascii=False)
     _check_length(text)
     return text

@@ -93,13 +93,13 @@ def plain_number(value: float) -> int | float:
 
 
 def without_noise(value: float) -> float:
-    """1800.0 for 1799.9999999999998."""
+    """Round away floating-point error, so that 1799.9999999999998 is 1800.0."""
     return float(f"{value:.14g}")
 
 
 @lru_cache(maxsize=4096)
 def divisors(number: int) -> tuple[int, ...]:
-    """Rising, from 1 to the number itself."""
+    """List a number's divisors, rising from 1 to the number itself."""
     low = [each for each in range(1, isqrt(number) + 1) if number % each == 0]
     return tuple(sorted({*low, *(number // each for each in low)}))
 

@@ -18,7 +18,7 @@ Kind = Literal["switch", "cable", "module", "other"]
 
 @dataclass(frozen=True)
 class Part:
-    """A cable's watts are for both ends. `is_generic` marks a price that a formula gave."""
+    """Something with a price. A cable's watts are for both ends. `is_generic` marks a price that a formula gave."""
 
     id: str
     kind: Kind
@@ -82,7 +82,7 @@ def products() -> dict[str, list[Product]]:
 
 @cache
 def _numbers() -> dict[str, tuple[str, str, float]]:
-    """By each vendor's number as an id: its first number, its part's id and its length."""
+    """Map each vendor's number, as an id, to the product's order code, its part's id and its length."""
     return {
         part_id(number): (numbers[0], product.part, length_m)
         for listed in products().values()
@@ -139,7 +139,7 @@ def part_named(text: str) -> Part:
 
 
 def _scaled(value: float, gbit_s: float, listed_gbit_s: float) -> float:
-    """To three digits: a formula knows no more."""
+    """Scale a price or wattage to another speed. It keeps three digits, as a formula knows no more."""
     return float(f"{value * (gbit_s / listed_gbit_s) ** cable_data()['speed_exponent']:.3g}")
 
 

@@ -76,7 +76,7 @@ def parse_phase_policy(raw: object) -> PhasePolicy:
 
 
 def parse_phase_shown(raw: object, phase_count: int) -> int | None:
-    """None stands for the last phase."""
+    """Read the number of the phase to show. None stands for the last."""
     if is_unset(raw):
         return None
     found = re.fullmatch(r"(\d{1,3})(?:[.,]0+)?", str(raw).strip())

@@ -134,7 +134,7 @@ class Prices:
         return replace(self, own_products=tuple(by_id.values()))
 
     def converted(self, currency: str, per_usd: float | None) -> "Prices":
-        """In another currency, with the user's own prices converted; or in the same at another rate."""
+        """Change the currency, converting the user's own prices, or change only the rate."""
         per_usd = 1 if currency == CATALOGUE_CURRENCY else per_usd
         edits = dict(self.edits)
         for key, value in self.edits:

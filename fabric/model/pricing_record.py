@@ -28,7 +28,7 @@ class _Record(BaseModel, extra="forbid", defer_build=True):
 
 
 def pricing_record(prices: Prices, site: Site, kept: Iterable[Part] = ()) -> dict[str, Any]:
-    """What differs from the defaults. With parts to keep, all their figures and the whole site too."""
+    """Record what differs from the defaults. With parts to keep, record all their figures and the whole site too."""
     # The user's own switch has no assumption that a later catalogue could change.
     kept = [part for part in kept if not part.id.startswith(OWN_SWITCH)]
     figures = {
@@ -56,7 +56,7 @@ def pricing_text(prices: Prices, site: Site) -> str | None:
 
 
 def read_pricing(record: object) -> tuple[Prices, Site]:
-    """From the record, or from its text."""
+    """Read prices and site settings from their record, or from its JSON text."""
     if isinstance(record, str):
         try:
             record = json.loads(record)

@@ -74,7 +74,7 @@ def split_currency(text: str) -> tuple[str, str]:
 
 
 def currency_code(written: str, in_use: str = "") -> str:
-    """Canadian and other dollars share the sign, so `$` is the dollar in use if there is one."""
+    """Find the code of a currency as written. Many dollars share `$`, so it is the one in use if there is one."""
     if written == "$" and in_use.endswith("D"):
         return in_use
     return _CODES.get(written) or _CODES.get(written.lower()) or written.upper()
@@ -119,7 +119,7 @@ def parse_quantity(
     whole: bool = False,
     mark: DecimalMark = "typed",
 ) -> float:
-    """As `read_number`, for a caller that checks the range and words the way out itself."""
+    """Read a number with its unit as `read_number` does, but leave the range and the way out to the caller."""
     amount = unicodedata.normalize("NFKC", text[:_MOST_CHARACTERS]).strip().strip("\u200b\ufeff")
     spellings = _SPELLINGS.get(unit) or dict.fromkeys((unit.lower(), plural(unit).lower()) if unit else (), 1)
     if currency:

@@ -17,7 +17,7 @@ def _setting(default: float | None, title: str, least: float, most: float, descr
 
 @dataclass(frozen=True)
 class Site:
-    """None means auto."""
+    """The racks and halls that a cluster stands in, and how long it runs. None means auto."""
 
     rack_units: int = _setting(42, "Height (U)", 1, 200, "Usable units of a rack.")
     rack_kw: float | None = _setting(

@@ -45,7 +45,7 @@ class Level:
     peers: int = 0
 
     def usable_links(self, targets: int) -> float:
-        """Towards `targets` other parts, with adaptive routing: a detour takes two links, so counts half."""
+        """Count the links that adaptive routing can use towards `targets` other parts. A detour counts half."""
         if not self.peers:
             return self.links
         direct = min(targets, self.peers)
@@ -89,12 +89,12 @@ class Sizing(ABC):
     @property
     @abstractmethod
     def all_to_all(self) -> Rate:
-        """When all endpoints send equally to all others."""
+        """The rate when all endpoints send equally to all others."""
 
     @property
     @abstractmethod
     def worst_case(self) -> Rate:
-        """When each pod or group, or else each leaf, sends to the next, on minimal routes."""
+        """The rate when each pod or group, or else each leaf, sends to the next on minimal routes."""
 
     @property
     def valiant(self) -> Rate | None:
@@ -149,7 +149,7 @@ class Sizing(ABC):
 
     @property
     def switches_per_block(self) -> int | None:
-        """None unless every switch belongs to a block, and all blocks are alike."""
+        """The switches of one pod or group. None unless every switch belongs to one, and all are alike."""
         return None
 
     @property
@@ -319,7 +319,7 @@ class Sizing(ABC):
 
     @property
     def pair_shares(self) -> tuple[float, float]:
-        """Of all pairs of endpoints: those on two leaves of one pod or group, and those in two."""
+        """The shares of endpoint pairs that are on two leaves of one pod or group, and in two pods or groups."""
         attachment = self.attachment
 
         def squares(nodes_each: int) -> int:
@@ -343,7 +343,7 @@ class Sizing(ABC):
 
     @property
     def comparable_oversubscription(self) -> float | None:
-        """None in a family whose ratio does not compare with the others'."""
+        """The oversubscription, or None in a family whose ratio does not compare with the others'."""
         return self.oversubscription
 
     @property

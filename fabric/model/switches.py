@@ -36,7 +36,7 @@ class Mode(NamedTuple):
 
 @dataclass(frozen=True)
 class Switch:
-    """A cage holds one module or cable. None is a figure that no source gives.
+    """A model of switch. A cage holds one module or cable. None is a figure that no source gives.
 
     `extra_cages` are the count, form and speed of those that follow the main ones, such as a management
     switch's uplinks. `reduces` says that it can add up a collective's data itself, as with SHARP.
@@ -74,7 +74,7 @@ class Switch:
 
     @property
     def modes(self) -> tuple[Mode, ...]:
-        """The switch as it is sold comes first."""
+        """The ways to present the ports. The first is the switch as it is sold."""
         most = self.most_links_per_cage
         ways = (links for links in (1, 2, 4, 8) if self.links_per_cage <= links <= most)
         return tuple(Mode(self.cages * links, self.cage_gbit_s / links, most // links) for links in ways)

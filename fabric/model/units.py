@@ -34,7 +34,7 @@ def bandwidth(gbyte_s: float, unit: RateUnit = "GB/s", beside_gbyte_s: float = 0
 
 
 def three_digits(estimate: float) -> float:
-    """As many as a model of collectives deserves: it is good to about 15%."""
+    """Round to three digits, which is plenty for a model of collectives that is good to about 15%."""
     return float(f"{estimate:.3g}")
 
 
@@ -51,7 +51,7 @@ def money(amount: float | None, currency: str, *, exact: bool = False) -> str:
 
 
 def power(kw: float | None) -> str:
-    """To three digits, from W to GW."""
+    """Word a power to three digits, in a unit from W to GW."""
     if kw is None:
         return "unknown"
     watts = float(f"{kw * 1000:.3g}")
@@ -73,7 +73,7 @@ def two_digit_percent(share: float) -> str:
 
 
 def change_percent(value: float, base: float) -> str:
-    """`+25%`. A doubling is no "all", so it needs no decimals."""
+    """Word a change against a base, such as `+25%`. One of over 100% has no decimals."""
     change = abs(value / base - 1)
     return ("+" if value > base else "−") + percent(round(change, 2) if change > 1 else change)
 

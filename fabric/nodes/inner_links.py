@@ -14,7 +14,7 @@ Floats = NDArray[np.float64]
 
 
 class InnerRate(NamedTuple):
-    """`gbyte_s` is None where the node does not say. `on_nvswitch` where one NVSwitch joins all the GPUs."""
+    """A rate inside a node, or None if unknown. `on_nvswitch` says that one NVSwitch joins all the GPUs."""
 
     gbyte_s: float | None
     level: str
@@ -52,7 +52,7 @@ def _on_links(gbyte_s: float, used: list[Link]) -> InnerRate:
 
 
 def _pcie_gbyte_s(node: NodeTopology) -> float:
-    """0 where the node does not say."""
+    """What a GPU's PCIe link carries, or 0 where the node does not say."""
     return (node.pcie_gbyte_s or 0) * node.links_known * link_efficiencies()["pcie"].share
 
 
@@ -94,13 +94,13 @@ def _rate_of(node: NodeTopology, gpus: tuple[int, ...], gbyte_s: Floats, on_link
 
 @lru_cache(maxsize=1024)
 def ring_rate(node: NodeTopology, gpus: tuple[int, ...]) -> InnerRate:
-    """`ring_rates` of one set of two GPUs or more."""
+    """The rate of all rings over one set of two GPUs or more."""
     return _rate_of(node, gpus, *ring_rates(node, np.array([gpus])))
 
 
 @lru_cache(maxsize=1024)
 def pair_rate(node: NodeTopology, gpus: tuple[int, ...]) -> InnerRate:
-    """`pair_rates` of one set of two GPUs or more."""
+    """The rate of the slowest pair in one set of two GPUs or more, while all send to all."""
     return _rate_of(node, gpus, *pair_rates(node, np.array([gpus])))
 
 

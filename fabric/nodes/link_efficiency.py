@@ -25,7 +25,7 @@ def _data() -> Any:
 
 @cache
 def link_efficiencies() -> Mapping[str, LinkEfficiency]:
-    """By kind of GPU link, and `network` for NICs and switches."""
+    """The efficiency of each kind of GPU link, and under `network` that of NICs and switches."""
     return MappingProxyType({kind: LinkEfficiency(**facts) for kind, facts in _data()["links"].items()})
 
 

@@ -19,7 +19,7 @@ class NicPath:
 
 
 def distance(level: PcieLevel | None) -> int:
-    """1 for PIX up to 5 for SYS. An unknown path is taken as the longest."""
+    """Rank a PCIe path from 1 for PIX to 5 for SYS. An unknown path is taken as the longest."""
     return PCIE_LEVELS.index(level or "SYS") + 1
 
 
@@ -44,7 +44,7 @@ def nearest_nics(node: NodeTopology) -> list[NicPath]:
 
 
 def _crosses_socket(gpu: Place, nic: Place) -> bool | None:
-    """Tools name NUMA nodes and not sockets; without sockets, leaving the NUMA node counts."""
+    """Whether the path leaves its socket. Where sockets are unknown, leaving the NUMA node counts."""
     if gpu.socket is not None and nic.socket is not None:
         return gpu.socket != nic.socket
     level = gpu.level_to(nic)

@@ -53,7 +53,7 @@ class _Free:
         self.island_sizes = np.array([sizes[gpu] for gpu in free])
 
     def criteria(self, size: int) -> dict[str, Callable[[Integers], Integers]]:
-        """In their order, the cost of each row of free GPUs."""
+        """List the criteria in their order. Each gives a cost for every row of free GPUs."""
 
         def on_sets(cost: Callable[[Sets], Integers]) -> Callable[[Integers], Integers]:
             return lambda rows: cost(_as_sets(rows, len(self.numbers)))
@@ -81,7 +81,7 @@ class _Free:
 
 
 def _whole_kbyte_s(gbyte_s: Floats) -> Integers:
-    """Rounded, so that equal rates compare equal."""
+    """Round rates to whole kB/s, so that equal ones compare equal."""
     return np.rint(gbyte_s * 1e6).astype(np.int64)
 
 

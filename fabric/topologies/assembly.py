@@ -11,7 +11,7 @@ from fabric.topologies.naming import switch_names
 
 
 class Links(NamedTuple):
-    """Links within a plane. Switches count from 0: leaves, then spines, then cores. So do ports."""
+    """Links within a plane. Ports count from 0, and so do switches: leaves, then spines, then cores."""
 
     a_switch: Ints
     a_port: Ints
@@ -45,7 +45,7 @@ def _digits(total: int) -> int:
 
 
 def assemble(sizing: Sizing, plane: PlaneLinks) -> Wiring:
-    """Devices are each plane's switches, then the nodes. Each plane lists its endpoint links first."""
+    """Build the wiring. Devices are each plane's switches, then the nodes. A plane lists its endpoint links first."""
     attachment, planes = sizing.attachment, sizing.topology.planes
     switches = sizing.leaves + sizing.spines + sizing.cores
 

@@ -8,7 +8,7 @@ from fabric.topologies import size, size_if_possible
 
 
 def phase_sizings(whole: Sizing, node_counts: tuple[int, ...], policy: PhasePolicy) -> tuple[Sizing, ...]:
-    """The fabric after each phase; the last is the whole. Counts that are not below the whole's are passed over."""
+    """Size the fabric after each phase, ending with the whole. A count as large as the whole's is passed over."""
     return (*(_early(whole, nodes, policy) for nodes in node_counts if nodes < whole.node_count), whole)
 
 

@@ -130,5 +130,5 @@ class Family:
     built_on: tuple[str, ...] = ()
 
     def is_built_on(self, technology: str | None) -> bool:
-        """A generic switch, None, may be of any technology."""
+        """Whether vendors build the family on this technology. A generic switch, None, may be of any."""
         return technology is None or not self.built_on or technology in self.built_on

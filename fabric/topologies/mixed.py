@@ -92,7 +92,7 @@ class Mixed:
 
     @cached_property
     def switch_links(self) -> Links:
-        """Those within pods or groups come first."""
+        """The links between switches, with those inside pods or groups first."""
         if self.backbone is None:
             peer = np.arange(self.up[0])
             return Links(peer * 0, self.first_uplink[0] + peer, peer * 0 + 1, self.first_uplink[-1] + peer)
@@ -200,7 +200,7 @@ def _seated(
     up_gbit_s: float,
     first: tuple[int, int] = (0, 0),
 ) -> list[Seats]:
-    """`cages` gives those that face servers, for so many uplinks. `first` is the first leaf, and its first cage."""
+    """Seat each set on its leaves, from the leaf and cage `first`. `cages(up)` counts those that face servers."""
     parts, (leaf, cage) = [], first
     for each, (leaves, up) in zip(sets, chosen, strict=True):
         most_gbit_s = each.ratio * up * up_gbit_s if up else inf
@@ -219,7 +219,7 @@ def _tree(shape: Shape, leaves: int, up: int, **fields: int) -> Topology:
 
 
 def _two_tier_backbone(shape: Shape, up: Ints, spines: int) -> Sizing:
-    """As if all leaves had the most uplinks. That the real ones fit the spines is checked where they are chosen."""
+    """Size the tree as if all leaves had the most uplinks. `_two_tiers` has checked that the real ones fit."""
     return size(_tree(shape, len(up), int(up.max()), spines=spines, tiers=2, spine_radix=MAX_SPINE_RADIX))
 
 
@@ -266,7 +266,7 @@ def size_network(groups: tuple[Group, ...], shape: Shape, rules: Rules) -> Mixed
 def _three_tiers(
     sets: Sequence[_Set], packed: Packer, shape: Shape, rules: Rules
 ) -> tuple[Sizing, list[_Choice]] | None:
-    """All leaves of a pod reach each of its spines, so all have as many uplinks."""
+    """Find the three tiers with the fewest switches. All leaves have as many uplinks, one to each pod spine."""
     options, pod_leaves = [], max(1, shape.spine_ports // 2)
     for up in range(rules.redundancy, shape.most_up + 1):
         chosen = [choice for each in sets for choice in _choices(packed, each, range(up, up + 1))]

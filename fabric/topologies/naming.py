@@ -22,7 +22,7 @@ _EXAMPLES = {"node": "gpu{n:3}", "switch": "ib-{role}{n:2}"}
 
 @dataclass(frozen=True)
 class Naming:
-    """An empty pattern keeps the wiring's own names."""
+    """Patterns for the names of nodes and switches. An empty one keeps the wiring's own names."""
 
     nodes: str = ""
     switches: str = ""
@@ -53,7 +53,7 @@ def _check(pattern: str, kind: str, slots: tuple[str, ...]) -> None:
 
 
 def device_names(sizing: Sizing, naming: Naming) -> tuple[str, ...]:
-    """In the wiring's order: each plane's leaves, spines and cores, then the nodes."""
+    """Name all devices in the wiring's order: each plane's leaves, spines and cores, then the nodes."""
     if sizing.whole:
         return tuple(map(device_names(sizing.whole, naming).__getitem__, places_in_whole(sizing).tolist()))
     nodes = _fill(naming.nodes or NODE_PATTERN, range(sizing.node_count), sizing.node_count)
@@ -111,7 +111,7 @@ def _runs(sizing: Sizing, pattern: str, planes: int) -> Iterator[tuple[tuple[int
 
 
 def _fill(pattern: str, places: range, total: int, plane: int = 1, role: str = "", planes: int = 1) -> list[str]:
-    """Without a width, numbers are padded so that the names sort."""
+    """Make a name for each place. Where the pattern gives no width, numbers are padded so that names sort."""
 
     def field(slot: re.Match[str]) -> str:
         kind, width = slot.groups()

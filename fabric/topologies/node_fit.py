@@ -27,7 +27,7 @@ def ports_for_nics(topology: Topology, node: NodeTopology | None) -> int:
 
 
 def endpoint_gbit_s(topology: Topology, node: NodeTopology | None, ports: int) -> float:
-    """No endpoint is faster than its port or than one NIC, nor all together than all NICs."""
+    """An endpoint's speed: the least of its port's, one NIC's, and its share of all NICs."""
     limits = [topology.link_gbit_s / topology.split]
     if node and node.nic_gbit_s and node.nic_total_gbit_s:
         limits += [node.nic_gbit_s, node.nic_total_gbit_s / (ports * topology.planes)]
@@ -105,7 +105,7 @@ def _unusual_planes(sizing: Sizing, node: NodeTopology) -> Finding | None:
 
 
 def _assumed_nics(sizing: Sizing, node: NodeTopology) -> Finding | None:
-    """The catalogue's estimates stand with its sources."""
+    """Note that a user's node has assumed NICs. A catalogue node's estimates stand with its sources."""
     if not (node.fabric_nics and node.assumed & {"nics", "fabric_nics", "nic_gbit_s"}) or catalogue_id(node):
         return None
     speed = f" of {number(node.nic_gbit_s)} Gbit/s" if node.nic_gbit_s else ""

@@ -1,4 +1,4 @@
-"""Who is joined to whom, in plain arrays. SciPy takes longer to load than most fabrics take to route."""
+"""Sparse graphs in plain arrays. SciPy loads only when needed, as that takes longer than routing most fabrics."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -17,7 +17,7 @@ _MOST_DENSE_ARCS, _MOST_DENSE_CELLS = 1 << 15, 1 << 18
 
 
 def sparse_matrix(contents: object, rows: int, columns: int) -> Matrix:
-    """`contents` is anything that SciPy's `csr_array` takes."""
+    """Make a SciPy sparse array from anything that `csr_array` takes."""
     from scipy.sparse import csr_array
 
     return csr_array(contents, shape=(rows, columns))
@@ -25,7 +25,7 @@ def sparse_matrix(contents: object, rows: int, columns: int) -> Matrix:
 
 @dataclass(frozen=True, eq=False)
 class Adjacency:
-    """Arcs in order of tail, then of head. Those out of vertex i run from `starts[i]` up to `starts[i + 1]`."""
+    """A graph's arcs, sorted by tail and then by head. Vertex i has those from `starts[i]` to `starts[i + 1]`."""
 
     starts: Ints
     head: Ints
@@ -33,7 +33,7 @@ class Adjacency:
 
     @classmethod
     def counting(cls, u: Ints, v: Ints, size: int) -> Self:
-        """An arc each way between joined vertices, which weighs the number of edges between them."""
+        """Make an arc each way between joined vertices. Its weight is the number of edges between them."""
         u, v = u.astype(np.int64, copy=False), v.astype(np.int64, copy=False)
         keys, edges = np.unique(np.concatenate([u * size + v, v * size + u]), return_counts=True)
         return cls(np.searchsorted(keys, np.arange(size + 1) * size), keys % size, edges.astype(float))

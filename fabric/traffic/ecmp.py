@@ -33,7 +33,7 @@ def ecmp_loads(plane: Plane, demand: Demand) -> Floats:
 
 
 def uniform_loads(plane: Plane) -> Floats:
-    """`ecmp_loads` of all-to-all among the survivors. Rates, bounds and failure studies all ask for it."""
+    """The ECMP loads of all-to-all among the survivors. They are kept, as rates, bounds and failures all ask."""
     if plane not in _uniform:
         _uniform[plane] = ecmp_loads(plane, all_to_all(plane.survivors_on))
     return _uniform[plane]

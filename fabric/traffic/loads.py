@@ -52,7 +52,7 @@ class LinkUse:
 
 @dataclass(frozen=True)
 class Hashing:
-    """Of each endpoint's `flows`, `drawn` got a path. The mean is of flows that do not wait for the slowest."""
+    """How many of each endpoint's `flows` were `drawn` a path, and their mean rate if none waits for another."""
 
     flows: int
     drawn: int

@@ -30,7 +30,7 @@ class Rotation:
     orbit: Ints | None = None
 
     def all_round(self, loads: Floats) -> Floats:
-        """From the arcs' loads towards the first group, their loads towards all groups."""
+        """Turn the arcs' loads towards the first group into their loads towards all groups."""
         return loads if self.orbit is None else sum_by(self.orbit, loads, 0)[self.orbit]
 
 

@@ -6,7 +6,7 @@ from fabric.model.errors import FabricError, quote
 
 POOL_TO_POOL = "pool-to-pool"
 PATTERNS = ("uniform", "next-leaf", "next-pod", "next-group", "permutation", "rings")
-"""Those that any fabric can run."""
+"""The patterns that any fabric can run."""
 ALL_PATTERNS = (*PATTERNS, POOL_TO_POOL)
 ROUTINGS = ("ecmp", "valiant", "hashed", "optimal")
 MAX_SEED = 2**32 - 1

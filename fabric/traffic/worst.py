@@ -137,7 +137,7 @@ def try_one(before: Traffic, suspect: Suspect) -> Outcome:
 
 
 def worst_of(before: Traffic, chosen: list[Suspect], outcomes: Iterable[Outcome]) -> dict[str, Worst]:
-    """By part: the failure that cuts off the most endpoints, and among those leaves the lowest rate."""
+    """Find each part's worst failure: the one that cuts off the most endpoints, then leaves the lowest rate."""
     tried, worst = list(zip(chosen, outcomes, strict=True)), {}
     for part in dict.fromkeys(suspect.part for suspect in chosen):
         ours = [pair for pair in tried if pair[0].part == part]

@@ -14,7 +14,7 @@ from fabric.model.units import count
 from fabric.nodes.graphs import mask_of
 
 SLURM_VERSIONS = {"tree": "25.11", "block": "26.05", "flat": "26.05"}
-"""Whose answers each topology's rules were checked against."""
+"""The version of Slurm that each topology's rules were checked against."""
 
 Picker = Callable[[int, int], int]
 """Given a node's free GPUs as bits and a count that they cover, the GPUs to take."""
@@ -76,7 +76,7 @@ class NodeKind:
 
     @cached_property
     def core_rule(self) -> CoreRule:
-        """Each GPU reserves the first cores of its socket."""
+        """The cores that are kept for GPU jobs. Each GPU reserves the first cores of its socket."""
         per_gpu = self.restricted_cores_per_gpu
         return CoreRule(
             reserved=sum(lowest(cores, gpus.bit_count() * per_gpu) for gpus, cores in self.by_socket),

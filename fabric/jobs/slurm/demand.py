@@ -62,7 +62,7 @@ class Demand:
 
 
 def demand_of(request: Request) -> Demand:
-    """Raises Refused where the options contradict each other."""
+    """Add up a request's options, or raise Refused where they contradict each other."""
     _check_combination(request)
     tasks = _task_count(request)
     gpus = _gpu_demands(request, tasks)

@@ -21,7 +21,7 @@ _WITHOUT_THREADS = ("gb", "gh")
 
 
 def design_cluster(sizing: Sizing, naming: Naming | None = None) -> Cluster:
-    """Nodes have the order that they have in the design's wiring. NVLink domains of several nodes are blocks."""
+    """Describe a design to Slurm, with nodes in the wiring's order. NVLink domains of several nodes are blocks."""
     rail_groups = sizing.leaves_in_use // sizing.attachment.rails
     if sizing.node_count > MAX_NODES or rail_groups > MAX_SWITCHES:
         raise DesignError(
@@ -52,7 +52,7 @@ def _blocks(sizing: Sizing) -> Layout:
 
 
 def _node_kind(node: NodeTopology) -> NodeKind:
-    """One thread a core. What the node does not say is taken from the assumed node."""
+    """Describe a node to Slurm, with one thread a core. What it does not say is taken from the assumed node."""
 
     @cache
     def pick(free_bits: int, size: int) -> int:

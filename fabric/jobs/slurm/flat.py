@@ -23,7 +23,7 @@ class RowSearch(Search):
                 return
 
     def _runs(self, choice: Flags) -> Iterator[Counts]:
-        """Those around the nodes taken, upwards first. Then the smallest that is enough, else the largest."""
+        """Yield runs of nodes: those around the nodes taken, then the smallest that is enough, else the largest."""
         is_taken = np.zeros_like(choice)
         is_taken[self.taken] = True
         nodes = np.flatnonzero(choice | is_taken)

@@ -74,5 +74,5 @@ def _stem_and_width(name: str) -> tuple[str, int]:
 
 
 def natural_order(name: str) -> list[str | int]:
-    """A sort key that puts gpu2 before gpu10."""
+    """A sort key for Slurm's order of nodes: gpu2 comes before gpu10, and case counts."""
     return [int(part) if place % 2 else part for place, part in enumerate(re.split("([0-9]+)", name))]

@@ -21,7 +21,7 @@ from fabric.model.errors import quote
 
 
 class Job:
-    """Raises Refused where the request makes no sense here. Without a partition, all nodes are used."""
+    """A request in a partition, or on all nodes without one. Raises Refused where it makes no sense there."""
 
     def __init__(self, cluster: Cluster, request: Request, partition: str = "") -> None:
         self.cluster, self.partition = cluster, partition
@@ -70,7 +70,7 @@ class Job:
         return flags
 
     def _open_nodes(self, free: Occupancy) -> Flags:
-        """--exclusive=topo needs idle blocks, and keeps other jobs out of them."""
+        """The nodes that the job may use now. --exclusive=topo needs idle blocks, and keeps others out of them."""
         closing = free.cpus < free.cluster.cpus if self.request.exclusive_topo else free.locking
         if self.layout.plugin != "block" or not closing.any():
             return self.allowed

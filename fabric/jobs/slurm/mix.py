@@ -55,7 +55,7 @@ class Mix:
 
 @cache
 def mix_presets() -> dict[str, Mix]:
-    """By the id that workspaces store."""
+    """The mixes that ship with the app, by the id that workspaces store."""
     presets = json.loads((DATA_DIR / "job_mixes.json").read_text(encoding="utf-8"))["mixes"]
     return {
         preset["id"]: Mix(
@@ -104,13 +104,13 @@ class Sample(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class MixResult:
-    """Means over time cover zero to `span_s`, by when every job has arrived and started."""
+    """A mix as it ran. Means over time cover zero to `span_s`, by when every job has arrived and started."""
 
     gpu_count: int
     leaf_noun: str = "leaf"
     """What `Run.leaves` are: "leaf", "block", or "" on a flat network."""
     runs: tuple[Run, ...]
-    """In order of their start."""
+    """The runs in the order of their start."""
     rejected_count: int
     timeline: tuple[Sample, ...]
     findings: tuple[Finding, ...]
@@ -145,7 +145,7 @@ class MixResult:
 
     @property
     def multi_node_one_leaf_share(self) -> float | None:
-        """The same among jobs on several nodes, the only ones that use the fabric; None if there is none."""
+        """The share of the jobs on several nodes that stay under one leaf; None if there is no such job."""
         on_one_leaf = [len(run.leaves) == 1 for run in self.jobs if len(run.shares) > 1]
         return fmean(on_one_leaf) if on_one_leaf else None
 

@@ -27,7 +27,7 @@ class Placement:
     outcome: Outcome
     reason: str = ""
     nodes: dict[str, Share]
-    """By name, in node order; empty unless the job is placed."""
+    """What the job holds on each node, by name and in node order; empty unless it is placed."""
     layout: Layout
     """The topology that the job was tried on."""
     partition: str = ""

@@ -76,7 +76,7 @@ def simulate(
     seed: int = 0,
     progress: Progress | None = None,
 ) -> MixResult:
-    """`load` is the share of all GPU time that the arriving jobs ask for."""
+    """Run a mix through a cluster. `load` is the share of all GPU time that the arriving jobs ask for."""
     check_range("job_count", job_count, 1, MAX_MIX_JOBS)
     check_range("load", load, 0.01, 1)
     check_range("seed", seed, 0, 2**32 - 1)
@@ -124,7 +124,7 @@ def _jobs_that_fit(cluster: Cluster, mix: Mix) -> list[Job | None]:
 def _play(
     cluster: Cluster, arrivals: deque[tuple[Arrival, Job]], progress: Progress | None
 ) -> tuple[list[Run], list[Sample]]:
-    """Only the head of the queue is tried, and again only after a job ends, so the work grows with the jobs."""
+    """Start and end the jobs in time order. Only the queue's head is tried, and again only after a job ends."""
     free, total = Occupancy(cluster), len(arrivals)
     waiting: deque[tuple[Arrival, Job]] = deque()
     endings: list[tuple[float, int]] = []

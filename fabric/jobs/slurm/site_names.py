@@ -14,7 +14,7 @@ _GPU_FIELDS = ("gpus", "gpus_per_node", "gpus_per_socket", "gpus_per_task")
 
 
 def with_known_names(cluster: Cluster, request: Request) -> Request:
-    """A design does without the names that it lacks, and adds a warning. For a site, they raise Refused."""
+    """Drop the GPU types and node names that a design lacks, with a warning. On a site they raise Refused."""
     return _with_known_nodes(cluster, _with_known_types(cluster, request))
 
 

@@ -44,11 +44,11 @@ class Flow(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class TrainingEstimate:
-    """All but `seconds_by_overlap` is for the job's own overlap. Each case of overlap has its own best layout."""
+    """A job on a design, at its own overlap. `seconds_by_overlap` has every case, each under its best layout."""
 
     setting: Setting
     held_gpus: int
-    """Those of the setting, and any that it leaves idle."""
+    """The GPUs that the job runs on, and any that it leaves idle."""
     layout: Mapping[str, int | str]
     data_degree: int
     parts_seconds: Mapping[Part, float]
@@ -56,7 +56,7 @@ class TrainingEstimate:
     memory_gbyte: float
     flows: tuple[Flow, ...]
     layout_count: int
-    """Those that fit, before virtual stages are varied."""
+    """The number of layouts that fit, before virtual stages are varied."""
     findings: tuple[Finding, ...]
 
     @property
@@ -71,12 +71,12 @@ class TrainingEstimate:
         return self.setting.step_tokens / self.seconds_by_overlap[overlap]
 
     def days(self, overlap: Overlap = "as the job") -> float:
-        """Without failures, checkpoints or evaluation."""
+        """The days that training takes, without failures, checkpoints or evaluation."""
         return self.setting.job.tokens / self.tokens_per_second(overlap) / SECONDS_PER_DAY
 
     @property
     def mfu_share(self) -> float:
-        """Of the GPUs' peak at the job's precision."""
+        """Model FLOPs utilisation, as a share of the GPUs' peak at the job's precision."""
         setting = self.setting
         flop_s = self.tokens_per_second() * setting.model.flop_per_token(setting.sequence)
         return flop_s / (setting.gpus * setting.gpu.peak_tflop_s(setting.precision) * 1e12)
@@ -89,7 +89,7 @@ def _search(sizing: Sizing, job: TrainingJob) -> LayoutSearch:
 
 @lru_cache(maxsize=512)
 def estimate_training(sizing: Sizing, job: TrainingJob, compute_scale: float = 1) -> TrainingEstimate:
-    """`compute_scale` is that of `measured_compute_scale`, on the design that the step was measured on."""
+    """Estimate a job under its quickest layout. `measured_compute_scale` gives `compute_scale` for a measured step."""
     search = _search(sizing, job)
     steps = {overlap: search.best(overlap, compute_scale) for overlap in OVERLAP_CASES}
     setting, step = search.setting, steps["as the job"]

@@ -22,7 +22,7 @@ _MOST_ODD_PART = 9
 
 
 def gpus_used(sizing: Sizing, job: TrainingJob) -> int:
-    """Chosen on a non-blocking stand-in, so that designs with the same nodes run the same job."""
+    """Choose how many GPUs to run on. A non-blocking stand-in decides, so designs with the same nodes agree."""
     if any(getattr(job, key) for key in ("gpus", "tensor", "pipeline", "context", "expert")):
         return job.gpus or largest_job(sizing)
     node, gpus = node_of(sizing), largest_job(sizing)
@@ -51,7 +51,7 @@ def _odd_part(amount: int) -> int:
 
 
 def _rounder_counts(nodes: int) -> list[int]:
-    """Of the counts just below with no prime factor above 7: the nearest two, and the two that halve most often."""
+    """List node counts just below with no prime factor above 7: the nearest two, and the two that halve most."""
     if not nodes or _odd_part(nodes) <= _MOST_ODD_PART:
         return []
     below = range(nodes - 1, int(nodes * _LEAST_USED_SHARE), -1)

@@ -24,7 +24,7 @@ LAYOUT_KEYS = (
     "tensor", "pipeline", "context", "expert", "expert_tensor", "virtual_stages", "micro_batch",
     "sharding", "recompute",
 )  # fmt: skip
-"""Those that are searched where the job leaves them out."""
+"""The keys that are searched where the job leaves them out."""
 
 _TRUTHS = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
 

@@ -50,7 +50,7 @@ class Layouts:
         return setting.global_batch // (self.data(setting) * self.micro_batch)
 
     def stage_layers(self, setting: Setting) -> Integers:
-        """Of the fullest stage."""
+        """The layers of the fullest pipeline stage."""
         return ceil_div(setting.model.layers, self.pipeline)
 
     def keys_of(self, place: int) -> dict[str, int | str]:
@@ -76,7 +76,7 @@ def _dividing(number: int, fixed: int | None, most: float = np.inf) -> list[int]
 
 
 def layouts_for(setting: Setting) -> Layouts:
-    """All that divide the GPUs, the batch and the model, and agree with the job. Virtual stages are not yet varied."""
+    """List the layouts that agree with the job and divide GPUs, batch and model. Virtual stages are varied later."""
     job, model, gpus = setting.job, setting.model, setting.gpus
     rows = [
         (tensor, pipeline, context, 1, 1, job.virtual_stages or 1, 1, 0, 0)
@@ -121,7 +121,7 @@ def interleaved(setting: Setting, layouts: Layouts) -> Layouts:
 
 
 def can_interleave(setting: Setting, layouts: Layouts) -> Any:
-    """A micro-batch returns to the first stage for its next chunk, so there must be enough to keep all stages busy."""
+    """Whether each layout has a pipeline, and micro-batches enough to keep it busy when they return for a chunk."""
     return (layouts.pipeline > 1) & (layouts.micro_batches(setting) >= layouts.pipeline)
 
 

@@ -31,7 +31,7 @@ def local_weights(setting: Setting, layouts: Layouts) -> tuple[Floats, Floats]:
 
 
 def updated_weights(setting: Setting, layouts: Layouts) -> Floats:
-    """Those whose optimizer state a GPU holds."""
+    """The weights whose optimizer state a GPU holds."""
     (common, experts), (common_shards, expert_shards) = local_weights(setting, layouts), shard_sizes(setting, layouts)
     return np.where(layouts.sharding == UNSHARDED, common + experts, common / common_shards + experts / expert_shards)
 

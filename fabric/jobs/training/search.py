@@ -16,7 +16,7 @@ from fabric.jobs.training.step import Overlap, Part, parts_seconds, step_seconds
 
 @dataclass(frozen=True, eq=False)
 class Step:
-    """`layout` holds one entry."""
+    """One layout, and the seconds of each part of its step."""
 
     layout: Layouts
     parts_seconds: dict[Part, float]
@@ -27,7 +27,7 @@ class Step:
 
 
 class LayoutSearch:
-    """Raises JobError if no layout divides the job or fits. One that is given in full need not fit."""
+    """The layouts of a job. Raises JobError if none divides it or fits, but one given in full need not fit."""
 
     def __init__(self, setting: Setting, traffic: GroupTraffic) -> None:
         self.setting, self.traffic = setting, traffic
@@ -59,7 +59,7 @@ class LayoutSearch:
 
 
 def _is_given_in_full(setting: Setting) -> bool:
-    """Keys that have nothing to divide need not be given."""
+    """Whether the job fixes its whole layout. Keys that have nothing to divide need not be given."""
     job = setting.job
     idle = {"expert_tensor", *["expert"] * (not setting.model.experts), *["virtual_stages"] * (job.pipeline == 1)}
     return all(getattr(job, key) for key in LAYOUT_KEYS if key not in idle)

@@ -13,7 +13,7 @@ from fabric.model.sizing import Sizing
 
 @dataclass(frozen=True)
 class Setting:
-    """`domain_gpus` are those of a node, or of an NVLink domain that is larger."""
+    """A job with its autos filled in. `domain_gpus` are the GPUs of a node, or of a larger NVLink domain."""
 
     job: TrainingJob
     model: Transformer

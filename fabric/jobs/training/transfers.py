@@ -107,12 +107,12 @@ def carried(setting: Setting, pattern: Pattern, estimate: Estimate) -> Estimate:
 
 
 def wire_share(pattern: Pattern, size: int) -> float:
-    """Of a buffer, what one GPU sends."""
+    """The share of a buffer that one GPU sends."""
     return float(size > 1) if pattern == "send" else (size - 1) / size
 
 
 def seconds_of(setting: Setting, traffic: GroupTraffic, transfer: Transfer, constants: LatencyConstants) -> Floats:
-    """For all `count` runs of it. A link of unknown speed takes no time."""
+    """Time all `count` runs of a transfer under each layout. A link of unknown speed takes no time."""
     shapes, places = np.unique(transfer.stride * (setting.gpus + 1) + transfer.size, return_inverse=True)
     paths, seconds_per_byte = np.zeros((len(shapes), len(Path._fields))), np.zeros(len(shapes))
     for place, shape in enumerate(shapes.tolist()):

@@ -111,7 +111,7 @@ class Transformer(BaseModel):
 
     @property
     def expert_share(self) -> float:
-        """Of the layers."""
+        """The share of the layers that have experts."""
         return self.expert_layers / self.layers
 
     @property
@@ -133,13 +133,13 @@ class Transformer(BaseModel):
 
     @property
     def common_weights(self) -> float:
-        """Of the mean layer: all but its routed experts."""
+        """The weights of the mean layer, without its routed experts."""
         router = self.hidden * self.experts * self.expert_share
         return self.attention_weights + self.feed_forward_weights(self.common_ffn) + router + 2 * self.hidden
 
     @property
     def expert_weights(self) -> float:
-        """Of one routed expert, in the mean layer."""
+        """The weights of one routed expert, in the mean layer."""
         return self.feed_forward_weights(self.expert_ffn) * self.expert_share
 
     @property
@@ -152,7 +152,7 @@ class Transformer(BaseModel):
 
     @property
     def parameter_count(self) -> int:
-        """Biases are left out."""
+        """The number of weights, without biases."""
         return self._count(self.experts)
 
     @property
@@ -166,7 +166,7 @@ class Transformer(BaseModel):
         return (self.window_layers * windowed + (self.layers - self.window_layers) * sequence / 2) / self.layers
 
     def flop_per_token(self, sequence: int) -> float:
-        """Forward and backward, without recompute, as model FLOPs utilisation counts them."""
+        """The FLOPs of one token, forward and backward and without recompute, as MFU counts them."""
         attention = self.attended_tokens(sequence) * self.heads * (self.key_dim + self.value_dim)
         layer = self.common_weights + self.experts_active * self.expert_weights + attention
         return 6 * (self.layers * layer + self.vocabulary_weights)
@@ -174,7 +174,7 @@ class Transformer(BaseModel):
 
 @cache
 def model_catalogue() -> Mapping[str, Transformer]:
-    """Dense models first, each kind by size."""
+    """The models that ship with the app, by id. Dense ones come first, and each kind is in order of size."""
     models = {path.stem: Transformer.model_validate_json(path.read_bytes()) for path in DATA_DIR.glob("models/*.json")}
     return MappingProxyType(
         dict(sorted(models.items(), key=lambda item: (item[1].experts > 0, item[1].parameter_count)))

@@ -46,7 +46,7 @@ def _tapered_core(tree: FatTree) -> Finding | None:
 
 
 def _idle_port_saves_spines(tree: FatTree) -> Finding | None:
-    """An exact ratio can leave an awkward number of uplinks: 42:21 takes 21 spines where 42:22 takes 11."""
+    """Note where idle ports would save spines as uplinks: 42:21 takes 21 spines where 42:22 takes 11."""
     all_up = tree.topology.radix - tree.down_ports
     if tree.tier_count != 2 or tree.topology.spines or _half_empty_spines(tree):
         return None
@@ -62,7 +62,7 @@ def _idle_port_saves_spines(tree: FatTree) -> Finding | None:
 
 
 def _idle_port_saves_leaves(tree: FatTree) -> Finding | None:
-    """On rails, leaves come in whole units: at 42:21, the last 4 of 256 nodes take 8 leaves of their own."""
+    """Note where one more down port would save leaves: on 8 rails at 42:21, the last 4 of 256 nodes take 8."""
     topology, down = tree.topology, tree.down_ports + 1
     if not topology.nodes or topology.leaves or tree.attachment.rails == 1 or down + tree.up_ports > topology.radix:
         return None

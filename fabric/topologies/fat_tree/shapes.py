@@ -22,7 +22,7 @@ def tree_shapes(leaves: Leaves, bundles: list[int]) -> Iterator[Shape]:
 
 @cache
 def _largest_divisors(most: int) -> Values:
-    """At [n, cap]: the largest divisor of n up to cap, and at least 1."""
+    """Make a table whose cell [n, cap] is the largest divisor of n up to cap, and at least 1."""
     numbers = np.arange(most + 1)
     return np.maximum.accumulate(np.where(numbers[:, None] % np.maximum(numbers, 1), 1, np.maximum(numbers, 1)), axis=1)
 

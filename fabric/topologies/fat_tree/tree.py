@@ -17,7 +17,7 @@ def _dealt_cages(ports: int, switches: int, per_cage: int) -> int:
 
 @dataclass(frozen=True, kw_only=True)
 class FatTree(Sizing):
-    """The pod fields are 0 below three tiers.
+    """A sized fat tree. The pod fields are 0 below three tiers.
 
     Where links cannot be dealt evenly, the figures count only those that every switch above
     gets. That part of the fabric is an even tree, so they are floors for the whole.
@@ -55,7 +55,7 @@ class FatTree(Sizing):
 
     @property
     def cores_per_group(self) -> int:
-        """Spine j of every pod joins core group j."""
+        """The cores in a group. Spine j of every pod joins core group j."""
         return self.cores // self.up_ports if self.cores else 1
 
     @property

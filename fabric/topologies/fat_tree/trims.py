@@ -48,7 +48,7 @@ def _links_for(tree: FatTree, endpoints: int) -> int:
 
 
 def _leaf_uplinks(tree: FatTree, needed: int) -> Trim:
-    """Down ports that no node uses go too, so that the ratio shown is the true one."""
+    """Trim a leaf's uplinks. Down ports that no node uses go too, so that the ratio shown is the true one."""
     used = ceil_div(tree.fullest_leaf_endpoints, tree.topology.split)
     return Trim(
         f"Each leaf has {tree.up_ports} uplinks, and its nodes can fill only {needed}.",

@@ -7,7 +7,7 @@ from fabric.topologies.fat_tree.tree import FatTree
 
 
 def wire_fat_tree(tree: FatTree) -> PlaneLinks:
-    """Uplinks are dealt round-robin, so even forced counts load the switches above within one link."""
+    """Wire one plane. Uplinks are dealt in turn, so the switches above differ by at most one link."""
     if tree.tier_count == 1:
         return PlaneLinks([])
     turn = np.arange(tree.leaves * tree.up_ports, dtype=np.int32)

@@ -15,7 +15,7 @@ _MOST_WORK = 4_000_000
 
 
 class Diameters(NamedTuple):
-    """Where not exact, these are the family's upper bounds."""
+    """The most hops between two leaves and between two switches. Where not exact, they are upper bounds."""
 
     leaf_hops: int
     switch_hops: int
@@ -24,7 +24,7 @@ class Diameters(NamedTuple):
 
 @lru_cache(maxsize=64)
 def diameters(fabric: Grouped) -> Diameters:
-    """A palmtree looks the same from every group, so a search from one group's switches is enough."""
+    """Search the wiring breadth first. A palmtree looks the same from every group, so one group is enough."""
     groups = 1 if fabric.topology.arrangement == "palmtree" else fabric.groups
     leaves, spines = groups * fabric.group_size, groups * fabric.spines // fabric.groups
     words = ceil_div(leaves + spines, 64)

@@ -61,7 +61,7 @@ class Dragonfly(Grouped):
 
     @property
     def _gateway_share(self) -> float:
-        """Of a group's switches, those with a link to one given other group."""
+        """The share of a group's switches that have a link to one given other group."""
         return min(1, self.links_per_pair / self.group_size)
 
     @property
@@ -152,7 +152,7 @@ class Dragonfly(Grouped):
         return min(limits)
 
     def _rate(self, local_load: float, between_groups: Callable[[], float]) -> Rate:
-        """`local_load` is what the busiest local bundle carries when each endpoint sends at rate 1."""
+        """Estimate a rate. `local_load` is what the busiest local bundle carries when each endpoint sends at 1."""
         local = self.bundle * self.link_gbyte_s / local_load
         least = self._least(self.endpoint_gbyte_s, local, between_groups)
         return Rate(least, "estimate", "the busiest local links" if least == local < self.endpoint_gbyte_s else "")

@@ -24,7 +24,7 @@ class GlobalEnds(NamedTuple):
 
 @lru_cache(maxsize=2)
 def _shuffled_ports(groups: int, ports: int) -> Ints:
-    """Sorted by SplitMix64's hash: NumPy's generators may change, and a cable list never may."""
+    """Shuffle each group's ports by SplitMix64's hash. NumPy's generators may change, and a cable list must not."""
     keys = np.arange(1, groups * ports + 1, dtype=np.uint64) * np.uint64(0x9E3779B97F4A7C15)
     for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB), (31, 1)):
         keys = (keys ^ (keys >> np.uint64(shift))) * np.uint64(factor)
@@ -33,7 +33,7 @@ def _shuffled_ports(groups: int, ports: int) -> Ints:
 
 @dataclass(frozen=True, kw_only=True)
 class Grouped(Sizing):
-    """A gateway is a switch that carries global links: a Megafly's spine, or any dragonfly switch."""
+    """A fabric of groups. A gateway is a switch with global links: a Megafly's spine, or any dragonfly switch."""
 
     groups: int
     group_size: int
@@ -45,7 +45,7 @@ class Grouped(Sizing):
     @property
     @abstractmethod
     def gateway_local_ports(self) -> int:
-        """They come first; the global ports follow."""
+        """A gateway's ports within its group. They come first, and the global ports follow."""
 
     @property
     @abstractmethod
@@ -158,12 +158,12 @@ class Grouped(Sizing):
 
     @property
     def used_global_ports(self) -> int:
-        """Of one group."""
+        """The global ports of one group that have a link."""
         return self.links_per_pair * (self.groups - 1)
 
     @property
     def most_links_to_one_group(self) -> int:
-        """The most that any one gateway can have."""
+        """The most links that one gateway can have to one other group."""
         if self.topology.arrangement == "random":
             return min(self.global_ports, self.links_per_pair)
         return min(self.links_per_pair, ceil_div(self.global_ports, self.groups - 1))
@@ -223,7 +223,7 @@ class Grouped(Sizing):
 
     @property
     def usable_links_per_pair(self) -> float:
-        """Between two groups with nodes: their own links, and their share of those by way of empty groups."""
+        """The links between two groups with nodes: their own, and their share of those through empty groups."""
         empty = self.groups - self.groups_in_use
         return self.links_per_pair * (1 + self.transit_share * empty / (self.groups_in_use - 1))
 
@@ -237,7 +237,7 @@ class Grouped(Sizing):
 
     @property
     def global_valiant_gbyte_s(self) -> float:
-        """Each packet crosses twice, but the load spreads over all pairs of groups."""
+        """The rate that global links allow when each packet takes two, and the load spreads over all of them."""
         return self.groups * self.global_worst_case_gbyte_s / 2
 
     @property

@@ -98,7 +98,7 @@ class Megafly(Grouped):
         return self._rate([self.moved_gbyte_s, self.global_worst_case_gbyte_s], spine)
 
     def _detour_gbyte_s(self, leaves: int) -> float:
-        """A leaf sends its own traffic and as much of others', but for what picks the leaf itself."""
+        """The Valiant rate that uplinks allow. A leaf sends its own traffic, and nearly as much of others'."""
         return self.up_ports * self.link_gbyte_s / (self.fullest_leaf_endpoints * (2 - 2 / leaves))
 
     @property

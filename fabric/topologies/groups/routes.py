@@ -24,7 +24,7 @@ class Route(NamedTuple):
 
 @dataclass(frozen=True)
 class RouteClass:
-    """L is a local link and G a global one. A dragonfly skips an L where the switch is there already."""
+    """Routes of one form. L is a local link and G a global one. A dragonfly skips an L that it does not need."""
 
     name: str
     meaning: str
@@ -34,7 +34,7 @@ class RouteClass:
 
 @dataclass(frozen=True)
 class Routes:
-    """`classes` are in order of preference."""
+    """The routes between two leaves. `classes` are in order of preference."""
 
     distance_hops: int
     classes: tuple[RouteClass, ...]
@@ -47,7 +47,7 @@ def group_of(fabric: Grouped, switch: int) -> int:
 
 
 def routes_between(fabric: Grouped, source: int, target: int, most_listed: int = 5) -> Routes:
-    """Every route is counted; the shortest few of each class are listed."""
+    """Count every route between two leaves, and list the shortest few of each class."""
     if source == target:
         return Routes(0, ())
     if group_of(fabric, source) == group_of(fabric, target):

@@ -15,7 +15,7 @@ def group_shapes(leaves: Leaves, bundles: list[int]) -> Iterator[Shape]:
 
 
 def _global_ports(at: Leaves, most: Values) -> Values:
-    """Along the last axis; −1 stands for a repeat. On large switches: the most, and the usual ratios."""
+    """The counts of global ports to try, along the last axis; −1 marks a repeat. Large switches try only a few."""
     if at.topology.global_ports is not None:
         return np.array([at.topology.global_ports])
     if at.topology.radix <= EVERY_GLOBAL_COUNT_UP_TO_RADIX:

@@ -14,7 +14,7 @@ def gateway_of(fabric: Grouped, group: Ints, port: Ints) -> tuple[Ints, Ints]:
 
 
 def gateway_matrix(fabric: Grouped, most_groups: int) -> Ints:
-    """For the first groups: the first gateway of the row's group that joins the column's; −1 for itself."""
+    """Tabulate, for the first groups, the row's first gateway that joins the column's group; −1 for itself."""
     shown = min(fabric.groups, most_groups)
     ends = fabric.global_ends(np.arange(shown))
     row, link = np.nonzero(ends.far_group < shown)
@@ -33,7 +33,7 @@ def wire_megafly(fabric: Grouped) -> PlaneLinks:
 
 
 def wire_dragonfly(fabric: Grouped) -> PlaneLinks:
-    """A switch's local ports lead to the other switches in order, skipping itself."""
+    """Wire one plane. A switch's local ports lead to the other switches in order, skipping itself."""
     size, bundle = fabric.group_size, fabric.bundle
     low, high = (np.tile(np.repeat(places, bundle), fabric.groups) for places in np.triu_indices(size, 1))
     first = np.repeat(np.arange(fabric.groups) * size, fabric.local_links // fabric.groups)
