@@ -28,7 +28,7 @@ def prices_phrase(workspace: Workspace) -> str:
 
 
 def shared_assumptions(workspace: Workspace) -> list[tuple[str, str]]:
-    """Those of all designs, each under its heading."""
+    """List the assumptions that all designs share, each under its heading."""
     site = [(declared, getattr(workspace.site, name)) for name, declared in SETTINGS.items()]
     return [
         ("Figures", LEGEND),

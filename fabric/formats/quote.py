@@ -76,7 +76,7 @@ def _from_text(text: str, currency: str) -> Quote | None:
 
 
 def _columns(header: Row) -> dict[Role, list[tuple[int, Heading]]]:
-    """For each role, its columns' places and headings, the preferred one first."""
+    """Find the places and headings of each role's columns, the preferred one first."""
     columns: dict[Role, list[tuple[int, Heading]]] = {}
     known = [(place, heading) for place, heading in enumerate(map(heading_of, header.cells)) if heading]
     for place, heading in sorted(known, key=lambda pair: pair[1].rank):
@@ -111,7 +111,7 @@ class _Reader:
         return row.cells[self.columns[role][0][0]] if role in self.columns else ""
 
     def _currency(self, table: Table, text: str, in_use: str) -> str:
-        """That of the headings and the sums; failing those, the only one that the file mentions."""
+        """Find the currency of the headings and the sums; failing those, the only one that the file mentions."""
         rows = [table.header, *table.rows]
         cells = " ".join(self._cell(row, role) for row in rows for role in ("price", "total"))
         written = re.findall(CURRENCY, cells, re.IGNORECASE)
@@ -180,7 +180,7 @@ class _Reader:
         self.lines.append(QuoteLine(row.line, names, quantity, self._price_each(row, quantity), length_m))
 
     def _price_each(self, row: Row, quantity: int) -> float | None:
-        """After any discount, which a line's total shows best."""
+        """The price of one piece after any discount, which a line's total shows best."""
         price, line_total = self._money(row, "price"), self._money(row, "total")
         if price is None:
             return None if line_total is None else line_total / quantity

@@ -56,7 +56,7 @@ class ExportRequest:
 
     @cached_property
     def installation(self) -> Installation:
-        """With the names that the patterns give."""
+        """The study's installation, with the names that the patterns give."""
         return self.study.named_installation(self.workspace.naming)
 
     @cached_property

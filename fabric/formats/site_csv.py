@@ -24,7 +24,7 @@ def installation_refusal(request: ExportRequest) -> str:
 
 
 def height_notes(request: ExportRequest) -> list[str]:
-    """For every file that gives a device's height in its rack."""
+    """The caveat, if any, for every file that gives a device's height in its rack."""
     return [caveat] if (caveat := heights_caveat(request.study.sizing)) else []
 
 
@@ -75,5 +75,5 @@ def trunks_refusal(request: ExportRequest) -> str:
 
 
 def write_trunks_csv(request: ExportRequest) -> str:
-    """With one hall it is the header alone."""
+    """Write a row for each pair of halls that fibres join. With one hall there is only the header."""
     return write_table(Trunk._fields, trunks_of(request.installation))

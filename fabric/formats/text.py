@@ -31,7 +31,7 @@ logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())
 
 
 def read_stream(stream: BinaryIO, most_mbyte: int = MAX_FILE_MBYTE) -> bytes:
-    """At most one byte past the limit, which is enough for `decode` to refuse."""
+    """Read at most one byte past the limit, which is enough for `decode` to refuse."""
     return stream.read(most_mbyte * 2**20 + 1)
 
 
@@ -131,7 +131,7 @@ def decode_or_empty(data: bytes, most_mbyte: int = MAX_FILE_MBYTE) -> str:
 
 
 def lines_of(text: str) -> Iterator[str]:
-    """Each with its ending. A piece at a time, as a copy of a large file takes several times its memory."""
+    """Yield each line with its ending, a piece at a time: a copy of a large file takes several times its memory."""
     start = 0
     while start < len(text) and (end := _LINE_END.search(text, start + _CHARACTERS_AT_A_TIME)):
         yield from io.StringIO(text[start : end.end()], newline="")

@@ -62,7 +62,7 @@ def read_model(data: bytes, name: str = "") -> Transformer:
 
 
 def read_job(data: bytes, folder: Path | None = None) -> TrainingJob:
-    """With a `folder`, `model` may be a path, which counts from there."""
+    """Read a training job's JSON. With a `folder`, `model` may be a path, which counts from there."""
     keys = _json_object(data, "a job's keys, such as model and tokens")
     if "model_type" in keys or "architectures" in keys:
         raise FileError("This is a model's config.json, not a job. Give it as the model.")

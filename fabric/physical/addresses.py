@@ -70,7 +70,7 @@ class Subnet(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class AddressPlan:
-    """By the installation's devices and links. `subnets` are those that belong to no one leaf."""
+    """The addresses of an installation's devices and links. `subnets` lists those that belong to no one leaf."""
 
     devices: DeviceAddresses
     links: LinkAddresses
@@ -176,7 +176,7 @@ def plan_addresses(whole: Installation, routed: Collection[str], pools: AddressP
 
 
 def _planes(whole: Installation) -> Iterator[tuple[str, str, Ints, Mask]]:
-    """For each plane of each network: words for it, the network, its links, and which devices are its switches."""
+    """Yield each plane of each network: words for it, the network, its links, and which devices are its switches."""
     links = whole.links
     for network in whole.networks:
         is_its = np.array([name == network for name, _ in whole.tiers])[links.tier]

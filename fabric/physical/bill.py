@@ -170,7 +170,7 @@ class Bill:
         return amounts
 
     def parts_considered(self) -> list[Part]:
-        """Those on the bill, then those of the media that lost on price."""
+        """List the parts on the bill, then the parts of the media that lost on price."""
         rivals = [
             article.part
             for tier in self.cabling
@@ -181,7 +181,7 @@ class Bill:
         return list(dict.fromkeys([*(line.part for line in self.lines), *rivals]))
 
     def links_by_length(self) -> dict[str, Counter[float]]:
-        """For each medium, its links of each stock length."""
+        """Count each medium's links of each stock length."""
         media: dict[str, Counter[float]] = {}
         for links in self.links:
             media.setdefault(links.medium, Counter())[links.length_m] += links.amount
@@ -250,7 +250,7 @@ def bill_of(installation: Installation, compute: Bill, sizing: Sizing | None = N
 
 
 def bill_lines(installation: Installation, prices: Prices) -> tuple[BillLine, ...]:
-    """By phase, network and tier. Each phase tops the spares up to the site's share of all bought so far."""
+    """List what is bought, by phase, network and tier. Each phase tops the spares up to the site's share."""
     standing, retired = Counter[tuple[Item, int]](), Counter[tuple[Item, int]]()
     for table in (installation.devices, installation.cables, installation.modules):
         bought = table.item >= 0

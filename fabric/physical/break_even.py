@@ -24,7 +24,7 @@ class BreakEven:
 
 
 def break_even(bill: Bill, baseline: Bill) -> BreakEven | str:
-    """Against the baseline, scaled to the same GPUs or nodes; or why that cannot be said."""
+    """Set a bill against the baseline's, scaled to the same GPUs or nodes, or say why that cannot be done."""
     ours, theirs = bill.sizing, baseline.sizing
     if bill.cost is None or baseline.cost is None:
         return "No break-even: a cost is unknown."

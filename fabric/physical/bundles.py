@@ -13,7 +13,7 @@ from fabric.physical.media import Span, grade_count, hardest
 
 
 class Tally(NamedTuple):
-    """By grade: links, the fibres that they would take, and the heads that they fill.
+    """A tier's links, the fibres that they would take and the heads that they fill, each counted by grade.
 
     `hardest_grade` also covers the free places for nodes on the leaves in use.
     """

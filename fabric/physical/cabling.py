@@ -78,7 +78,7 @@ def cabling_of(floor: Floor, hardware: Hardware, prices: Prices) -> list[Cabling
 
 
 def _tallies(floor: Floor, to_nodes: Span, per_cage: int) -> dict[int, Tally]:
-    """By each tier's place among the three."""
+    """Count the links of each tier in use, keyed by the tier's place among the three."""
     sizing, exact = floor.sizing, floor.sizing.is_wirable
 
     def between_switches(links: Ints) -> Tally:
@@ -98,7 +98,7 @@ def _tallies(floor: Floor, to_nodes: Span, per_cage: int) -> dict[int, Tally]:
 
 
 def _at_mean_length(floor: Floor, racks: int, amount: int) -> Ints:
-    """All at the mean route between two places in so many racks: a third of their width and depth."""
+    """Count links by grade, all at the mean route within so many racks: a third of their width and depth."""
     rows, columns = ceil(racks / floor.columns), min(racks, floor.columns)
     route = route_m(floor.rack_plan.site, np.array([(rows - 1) / 3]), (columns - 1) / 3)
     return by_grade(grades_of(route)) * amount

@@ -22,7 +22,7 @@ _MOST_RACKS_IN_A_HALL, _MOST_MW_IN_A_HALL = 1500, 100
 
 
 def estimated_figures(switch: str | None, prices: Prices) -> list[str]:
-    """Those of a named switch that are recalled or generic. The user's own wattage is no estimate."""
+    """List the figures of a named switch that are recalled or generic. The user's own wattage is no estimate."""
     if switch is None:
         return []
     record = switch_of(switch)
@@ -32,7 +32,7 @@ def estimated_figures(switch: str | None, prices: Prices) -> list[str]:
 
 
 def assumed_size(node: NodeTopology, placed: Load) -> list[str]:
-    """Those of the figures that a node is placed with which no source gives."""
+    """Name the height and the power that a node is racked with, where no source gives them."""
     figures = (
         (node.rack_units is None or "rack_units" in node.assumed, f"height of {number(placed.units)}U"),
         (node.kw is None or "kw" in node.assumed, f"power of {number(placed.kw)} kW"),

@@ -44,7 +44,7 @@ class Cluster:
 
     @cached_property
     def sized(self) -> dict[str, Mixed]:
-        """Without the compute network if it is just as its design has it. With no floor, without out-of-band ports."""
+        """Each network's size, but for an unchanged compute network. With no floor, out-of-band ports are left out."""
         if not isinstance(self._built, str):
             return {placed.network.name: placed.mixed for placed in self._built[0].placed}
         plan = self.plan

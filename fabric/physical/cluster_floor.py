@@ -257,7 +257,7 @@ class _Attempt:
         self.pools[MANAGEMENT_SWITCHES] = self._add_network(network, mixed, by_rack)
 
     def _add_pdus(self, more_racks: Ints) -> None:
-        """In each rack that is in use, or that the out-of-band switches will be the first to use."""
+        """Add PDUs to each rack that is in use, or that the out-of-band switches will be the first to use."""
         installation, racks = self.installation, np.union1d(self.occupied, more_racks)
         devices, (_, kw) = installation.devices, installation.rack_loads()
         if (beyond := int(racks.max()) + 1 - len(kw)) > 0:

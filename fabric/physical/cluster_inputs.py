@@ -113,7 +113,7 @@ def _compute(spec: NetworkSpec, roles: tuple[str, ...], hardware: Hardware, swit
 
 def _network(spec: NetworkSpec, roles: tuple[str, ...]) -> Network:
     def hardware(switch: str, gbit_s: float | None = None) -> Hardware:
-        """As the switch is sold, or in its slowest mode that has this speed."""
+        """Set a switch up as it is sold, or in its slowest mode that has this speed."""
         modes = switch_of(switch).modes
         mode = next((mode for mode in reversed(modes) if gbit_s and mode.link_gbit_s >= gbit_s), modes[0])
         return hardware_of(Topology(radix=mode.radix, link_gbit_s=mode.link_gbit_s), switch)

@@ -49,7 +49,7 @@ def _on_switch(hardware: Hardware, device: Ints, place: Ints, ways: int) -> Ends
 
 
 def _on_uplink(network: Network, device: Ints, uplink: Ints) -> Ends:
-    """In a management switch's own cages for uplinks."""
+    """The ends of links that plug into a management switch's own cages for uplinks."""
     assert network.uplinks
     cage = network.uplinks.first_cage + uplink
     ends = _on_switch(replace(network.leaf, ports_per_cage=1), device, cage, 1)
@@ -99,7 +99,7 @@ class _Cabler:
         return NODE_INTERFACES.get(hardware.technology or "", ("eth", 1))
 
     def links_of(self, placed: Placed) -> NewLinks:
-        """Those to servers, group by group, then those between switches."""
+        """List a network's links: to servers, group by group, and then between switches."""
         network, mixed, planes = placed.network, placed.mixed, len(placed.switches)
         seats, devices = mixed.seats, seated_devices(mixed, placed.servers)
         parts: list[_Part] = []

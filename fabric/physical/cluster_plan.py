@@ -129,7 +129,7 @@ class ClusterPlan:
         return above if fits else None
 
     def groups(self, network: Network, management_switches: int = 0) -> tuple[Group, ...]:
-        """All but the out-of-band ports, which go by rack. On the compute network the main pool's come first."""
+        """List a network's groups of ports, the main pool's first. Out-of-band ports go by rack and are left out."""
         groups, is_compute, planes = [], network.name == COMPUTE, network.leaf.planes
         if is_compute:
             main, ways = self.main.attachment, network.leaf.ports_per_cage * network.leaf.split
@@ -156,7 +156,7 @@ class ClusterPlan:
         )
 
     def sized(self, network: Network, groups: tuple[Group, ...], least_leaves: int = 1) -> Mixed | None:
-        """None for a network with no ports, and for a compute network that is just as its design has it."""
+        """Size a network. Returns None if it has no ports, or is a compute network just as its design has it."""
         leaf, spec = network.leaf, network.spec
         try:
             if network.name != COMPUTE:
@@ -202,7 +202,7 @@ class ClusterPlan:
         return replace(self, networks=(compute, *(n for n in self.networks[1:] if n is not moved)), converges="")
 
     def settled(self, management_switches: int) -> "ClusterPlan":
-        """With the converging network on the compute switches, if two of them then hold everything."""
+        """Move the converging network onto the compute switches, if two of them then hold everything."""
         if plan := self._converged:
             mixed = plan.sized(plan.networks[0], plan.groups(plan.networks[0], management_switches))
             if mixed and mixed.backbone is None:

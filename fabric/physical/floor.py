@@ -62,7 +62,7 @@ class Floor:
         return replace(halls, row_racks=min(row_racks, square_row(site, max(halls.racks_by_hall))))
 
     def _planned_kw(self) -> NDArray[Any]:
-        """In each rack, once every place for a node is taken."""
+        """The power drawn in each rack, once every place for a node is taken."""
         plan, nodes = self.rack_plan, self.unit_starts[:, None] + self.node_offsets
         racks = (nodes, self.leaf_racks, self.spine_racks_by_block, self.racks_of_cores)
         counts = [np.bincount(places.ravel(), minlength=self.planned_racks) for places in racks]
@@ -107,12 +107,12 @@ class Floor:
 
     @cached_property
     def leaf_racks(self) -> Ints:
-        """By plane and leaf."""
+        """Each leaf's rack, by plane and leaf."""
         return (self.unit_starts[None, :, None] + self.leaf_offsets[:, None, :]).reshape(self.planes, -1)
 
     @cached_property
     def spine_racks_by_block(self) -> Ints:
-        """By plane, block and spine of the block."""
+        """Each spine's rack, by plane, block and spine of the block."""
         block = np.arange(self.blocks)
         first = self.block_starts(block) + self._bays_before_spines(block) * self.bay_racks
         offsets = np.arange(self.planes * self.block_spines) // self.spines_per_rack
@@ -120,12 +120,12 @@ class Floor:
 
     @cached_property
     def racks_of_cores(self) -> Ints:
-        """By plane and core."""
+        """Each core's rack, by plane and core."""
         places = np.arange(self.sizing.core_count) // self.spines_per_rack
         return (self.blocks // 2 * self.block_racks + places).reshape(self.planes, self.sizing.cores)
 
     def device_racks(self, node_count: int) -> Ints:
-        """In the order of the wiring's devices: each plane's switches, then so many nodes."""
+        """Each device's rack, in the wiring's order: each plane's switches, then so many nodes."""
         spines = self.spine_racks_by_block.reshape(self.planes, self.sizing.spines)
         nodes = (self.unit_starts[: ceil_div(node_count, self.unit_nodes), None] + self.node_offsets).ravel()
         switches = np.hstack([self.leaf_racks, spines, self.racks_of_cores]).ravel()

@@ -39,12 +39,12 @@ class Halls:
 
     @property
     def columns(self) -> int:
-        """Of the largest hall."""
+        """The racks in a row of the largest hall."""
         return min(self.row_racks, max(self.racks_by_hall))
 
     @property
     def rows(self) -> int:
-        """Of the largest hall."""
+        """The rows of the largest hall."""
         return ceil_div(max(self.racks_by_hall), self.row_racks)
 
     @cached_property
@@ -114,7 +114,7 @@ class Halls:
         return replace(self, rack_count=rack_count, starts=tuple(start for start in self.starts if start < rack_count))
 
     def extended(self, rack_kw: NDArray[Any]) -> "Halls":
-        """With more racks at the end, in further halls where the last is full. `rack_kw` covers old and new."""
+        """Add racks at the end, in further halls where the last is full. `rack_kw` covers old and new racks."""
         last = self.starts[-1]
         more = hall_starts(self.site, rack_kw[last:], [np.arange(self.rack_count - last, len(rack_kw) - last)])
         return replace(self, rack_count=len(rack_kw), starts=(*self.starts[:-1], *(last + start for start in more)))

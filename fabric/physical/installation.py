@@ -263,7 +263,7 @@ class Installation:
         return units, kw
 
     def renamed(self, names: tuple[str, ...]) -> "Installation":
-        """With other names for the first devices. Where a name changes, labels follow it."""
+        """Give the first devices other names. Where a name changes, labels follow it."""
         new = np.concatenate([np.array(names, dtype=object), self.devices.name[len(names) :]])
         stems = np.where(new == self.devices.name, self.devices.label_stem, new + "-")
         return replace(self, devices=replace(self.devices, name=new, label_stem=stems))

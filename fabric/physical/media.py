@@ -22,7 +22,7 @@ from fabric.model.wiring import Ints
 
 @cache
 def stock_lengths_m() -> tuple[float, ...]:
-    """Those of all media, rising."""
+    """The lengths that any medium is sold in, rising."""
     return tuple(sorted({length for medium in cable_data()["media"] for length in stock_of(medium)}))
 
 
@@ -145,7 +145,7 @@ def offer(medium: str, span: Span, grade: int, own: tuple[Product, ...], reach_g
 
 @lru_cache(maxsize=32_768)
 def offers(span: Span, grade: int, own: tuple[Product, ...]) -> dict[str, Choice]:
-    """By the id of each medium that can make a link of this grade."""
+    """List the ways to make a link of this grade, keyed by the id of their medium."""
     # What does not reach a shorter length does not reach this one.
     media = offers(span, grade - 2, own) if grade > 1 else _fitting_media(span)
     return {medium: choice for medium in media if (choice := offer(medium, span, grade, own))}
@@ -162,7 +162,7 @@ def per_link(
 
 @lru_cache(maxsize=32_768)
 def cheapest_medium(spans: tuple[Span, ...], grade: int, prices: Prices) -> str | None:
-    """Of the media that serve all these spans. One without a price is chosen only where no priced one does.
+    """Find the cheapest medium that serves all these spans. An unpriced one is chosen only if no priced one does.
 
     Prices under part numbers play no part, so that adopting a quote's prices leaves the bill's parts as they are.
     """

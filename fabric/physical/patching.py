@@ -185,7 +185,7 @@ def _sharing(
 def _choices(
     network: str, tiers: list[Tier], groups: list[int], kinds: Ints, prices: Prices
 ) -> list[tuple[int, int, Choice]]:
-    """For each tier and grade in use. `kinds` numbers both together, for each link."""
+    """Choose the parts for each tier and grade in use. `kinds` numbers both together, for each link."""
     in_use = np.bincount(kinds, minlength=len(tiers) * grade_count()).reshape(len(tiers), -1) > 0
     present, found = np.flatnonzero(in_use.any(axis=1)).tolist(), []
     for place in present:

@@ -51,7 +51,7 @@ class Rollout:
         return wiring_refusal(self.sizings[-1]) or self.whole_bill.refusal
 
     def installation(self, phase: int) -> Installation:
-        """As it stands after a phase."""
+        """The installation as it stands after a phase."""
         if self.policy == SPINES_FIRST or len(self.sizings) == 1:
             return self._whole.until(phase)
         return self._rebuilt[phase - 1]

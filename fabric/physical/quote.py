@@ -148,7 +148,7 @@ class QuoteCheck:
 
 
 def check_quote(quote: Quote, bill: Bill) -> QuoteCheck:
-    """Against all lines of the bill, whatever their network, tier or phase."""
+    """Compare a quote with all lines of the bill, whatever their network, tier or phase."""
     if bill.refusal:
         raise FabricError(f"There is no bill to hold the quote against. {bill.refusal}")
     needs = _needs(bill)

@@ -41,7 +41,7 @@ class RackPlan:
     nodes_per_rack: int
 
     def racks_per_row(self, node_places: int) -> int:
-        """It follows from the places for nodes, so that filling one moves no rack."""
+        """A row's length follows from the places for nodes, so that filling one moves no rack."""
         return square_row(self.site, node_places / self.nodes_per_rack)
 
 

@@ -29,7 +29,7 @@ def ethernet_networks(study: Study) -> list[str]:
 
 @lru_cache(maxsize=1)
 def address_plan(study: Study, pools: AddressPools) -> AddressPlan:
-    """For the study's installation. It is cut from the plan of all networks in the last phase, so it never changes."""
+    """Plan a study's addresses. They are cut from the plan of all networks in the last phase, so they never change."""
     last = len(study.sizings)
     whole = study.cluster.installation(last, Naming()) if study.cluster else study.rollout.installation(last)
     for phase in range(1, last) if study.design.phase_policy != SPINES_FIRST and not study.shares_compute else ():

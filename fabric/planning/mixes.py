@@ -31,7 +31,7 @@ def most_waiting_share(saved_share: float, name: Collective, ours: MixReport, ba
 
 
 def waiting_limits(study: Study, ours: MixReport, baseline: Study, base: MixReport) -> dict[Collective, float]:
-    """That share for each collective. Empty unless the design is cheaper, for the same nodes at the same line rate."""
+    """Find `most_waiting_share` for each collective, if the design is cheaper for the same nodes and line rate."""
     outcome = break_even(study.bill, baseline.bill)
     if not (isinstance(outcome, BreakEven) and outcome.saving > 0 and base.spreads):
         return {}

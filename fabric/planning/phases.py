@@ -25,7 +25,7 @@ class PhaseOutcome(NamedTuple):
 
 
 def phase_outcomes(study: Study, policy: PhasePolicy) -> list[PhaseOutcome]:
-    """Those of all phases; none if the design has no bill under this policy."""
+    """Work out each phase under one policy. The list is empty if the design has no bill under it."""
     whole = study.varied(phase_policy=policy, phase_shown=None)
     if whole.bill.refusal:
         return []

@@ -40,7 +40,7 @@ def _traffic_study(sizing: Sizing, naming: Naming) -> "TrafficStudy":
 
 
 def network_traffic(study: Study, naming: Naming | None = None) -> "TrafficStudy":
-    """That of one network of a cluster, with all its pools: the compute network, unless `only` has picked another."""
+    """The traffic study of one network with all its pools: the compute network, unless `only` has picked another."""
     from fabric.traffic.study import TrafficStudy
 
     if study.is_as_sized:

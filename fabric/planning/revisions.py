@@ -52,7 +52,7 @@ def relocations(old: Installation, new: Installation, revision: Revision) -> Ite
 
 
 def replacements(old: Installation, new: Installation, revision: Revision) -> Iterator[Replacement]:
-    """Of the links that stay or move."""
+    """Find the cables that no longer serve, among the links that stay or move."""
     old_row = np.full(len(new.links), -1)
     for wanted, found in (*revision.kept, *revision.moved):
         old_row[wanted.row] = found.row

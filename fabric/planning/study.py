@@ -95,7 +95,7 @@ class Study:
 
     @cached_property
     def cluster(self) -> Cluster | None:
-        """None for a design with no other pools or networks."""
+        """All pools and networks on one floor, or None for a design that has only its compute network."""
         if not self._plan:
             return None
         from fabric.physical.cluster import cluster_for
@@ -136,7 +136,7 @@ class Study:
 
     @cached_property
     def wiring(self) -> Wiring:
-        """Of one network: the compute network, unless `only` has picked another."""
+        """The wiring of one network: the compute network, unless `only` has picked another."""
         return topologies.wire(self.sizing) if self.is_as_sized else self.named_wiring(Naming())
 
     @property

@@ -14,7 +14,7 @@ _MOST_REASONS = 2
 
 
 def surplus_warning(study: "Study") -> Finding | None:
-    """None if nothing is surplus, or if the leaner fabric costs no less at these prices."""
+    """Warn of surplus hardware, unless there is none or the leaner fabric costs no less at these prices."""
     if study.sizing.whole or study.shares_compute or (surplus := surplus_of(study.sizing)) is None:
         return None
     bill, lean_bill = study.totals, study.varied(**surplus.fix).totals

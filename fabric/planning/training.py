@@ -21,7 +21,7 @@ _RATIOS = (1, 1.25, 1.5, 2, 3, 4, 7)
 
 
 class ClusterCost(NamedTuple):
-    """Of the servers and the network. Electricity is over the site's years."""
+    """What the servers and the network cost to buy, and in electricity over the site's years."""
 
     purchase: float
     electricity: float
@@ -54,7 +54,7 @@ class Outcome:
 
     @property
     def run_cost(self) -> float | None:
-        """Of training the job's tokens once."""
+        """The cost of training the job's tokens once."""
         return self.cost_per_token * self.estimate.setting.job.tokens if self.estimate and self.cost_per_token else None
 
     def net_saving(self, baseline: "Outcome", overlap: Overlap = "as the job") -> float | None:
@@ -148,7 +148,7 @@ def counterpart(job: TrainingJob, baseline: Study) -> TrainingJob | None:
 
 
 def ranked(outcomes: Sequence[Outcome], overlap: Overlap = "as the job") -> list[Outcome]:
-    """By cost a token, the cheapest first; those without one keep their order, at the end."""
+    """Sort outcomes by cost a token, the cheapest first. Those without one keep their order, at the end."""
 
     def cost_per_rate(outcome: Outcome) -> float:
         rate = outcome.cluster_tokens_per_second(overlap)

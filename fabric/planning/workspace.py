@@ -90,7 +90,7 @@ class Workspace:
         return Study(design, self.threshold, self.prices, self.site)
 
     def studies(self) -> list[Study]:
-        """Of `designs`, to set side by side. A file may repeat a name, so repeats get a number."""
+        """Study each of `designs`, to set them side by side. A file may repeat a name, so repeats get a number."""
         designs: dict[str, Design] = {}
         for design in self.designs:
             design = _named_apart(design, designs)
@@ -106,7 +106,7 @@ class Workspace:
         return replace(self, current=designs[baseline], pinned=designs, baseline=baseline, parked=())
 
     def parts(self) -> list[Part]:
-        """Those that bear on the price of some design here, and those with figures of the user's own."""
+        """List the parts that bear on the price of some design here, and those with figures of the user's own."""
         parts: dict[Part, None] = {}
         for design in (self.current, *self.pinned, *self.parked):
             if size_if_possible(design.topology):

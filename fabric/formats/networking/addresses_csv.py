@@ -32,7 +32,7 @@ class Addresses(NamedTuple):
 
 
 def dotted(addresses: Ints, bits: Ints | None = None) -> Texts:
-    """As `10.0.0.1`, or with `bits` as `10.0.0.1/31`. Address 0 gives an empty text."""
+    """Write addresses as `10.0.0.1`, or with `bits` as `10.0.0.1/31`. Address 0 gives an empty text."""
     highs, which = np.unique(addresses >> 8, return_inverse=True)
     heads = np.array([f"{high >> 16}.{high >> 8 & 255}.{high & 255}." for high in highs.tolist()], dtype=object)
     lengths = [f"/{length}" for length in range(33)] if bits is not None else [""]

@@ -115,7 +115,7 @@ def _path_counts(near: Ints, far_asn: Ints, is_uplink: Mask) -> Counter[int]:
 
 
 def write_frr(request: ExportRequest) -> dict[str, str]:
-    """By file name: `NAME/frr.conf` for each switch, and the files of the lab."""
+    """Write `NAME/frr.conf` for each switch, and the files of the lab, keyed by file name."""
     if refusal := frr_refusal(request):
         raise FabricError(refusal)
     networks = _configured(request)

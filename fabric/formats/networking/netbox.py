@@ -60,7 +60,7 @@ def netbox_notes(request: ExportRequest) -> list[str]:
 
 
 def write_netbox(request: ExportRequest) -> dict[str, str]:
-    """By file name, such as `01-dcim-sites.csv`. A long table is split over several files."""
+    """Write the import files, keyed by names such as `01-dcim-sites.csv`. A long table is split over several."""
     if refusal := netbox_refusal(request):
         raise FabricError(refusal)
     pieces: list[tuple[str, str]] = []

@@ -42,7 +42,7 @@ _TRUNKS = {2: "trunk-2c1p", 3: "trunk-4c1p", 4: "trunk-4c1p"} | dict.fromkeys(ra
 
 
 def interface_type(switch: Switch | None, form: str, gbit_s: float) -> str:
-    """For a port on a network of this switch; `other` where NetBox has no name for it."""
+    """NetBox's type for a port on a network of this switch; `other` where NetBox has no name for it."""
     if switch is None or switch.technology == "ethernet":
         types = _ETHERNET.get(form, {})
         return next((types[most] for most in sorted(types) if gbit_s <= most), "other")

@@ -65,7 +65,7 @@ def _json_cells(entry: Any) -> Iterator[tuple[TableName, object, object]]:
 
 
 def read_csv(text: str) -> NodeTopology:
-    """One row for each GPU, and a column such as weight_gpu_3 for each table and peer."""
+    """Read a CSV with a row for each GPU, and a column such as weight_gpu_3 for each table and peer."""
     # A prompt or a remark around the table has no delimiter. A row that is lost this way is missed later.
     lines = [line if re.search("[,;\t]", line) else "" for line in text.split("\n")]
     if len({tuple(CSV_MARK.findall(line)) for line in lines} - {()}) > 1:

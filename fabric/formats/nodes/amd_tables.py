@@ -139,7 +139,7 @@ def node_from_tables(tables: Mapping[TableName, Table], numa_nodes: Mapping[int,
 
 
 def _likely_model(gpu_count: int, links: Sequence[Link]) -> str | None:
-    """Of the models that come as a mesh of eight with one link to a pair, the oldest that is fast enough."""
+    """Pick the oldest model that comes as a mesh of eight, with one link to a pair, and is fast enough."""
     sorts = {(link.count, link.gbyte_s) for link in links}
     if gpu_count != _MESH_GPUS or len(links) < comb(gpu_count, 2) or len(sorts) > 1 or links[0].count > 1:
         return None

@@ -141,7 +141,7 @@ def _devices(parent: Element, above: tuple[Element, ...]) -> Iterator[_Device]:
 
 
 def _gpus(devices: Sequence[_Device]) -> tuple[list[_Device], list[str]]:
-    """In the driver's order, or else in that of the bus, which is the order of nvidia-smi."""
+    """List the GPUs in the driver's order, or else in that of the bus as nvidia-smi does, and note any left out."""
     found = [each for each in devices if each.vendor in _GPU_VENDORS_BY_CLASS.get(each.pci_class, ())]
     if any(len(each.driver_numbers) > 1 for each in found):
         raise NodeError(f"Several GPUs share one PCI device, so they are partitions. {UNDO_PARTITIONS}")
@@ -154,7 +154,7 @@ def _gpus(devices: Sequence[_Device]) -> tuple[list[_Device], list[str]]:
 
 
 def _network_cards(devices: Sequence[_Device]) -> list[_Device]:
-    """Those with RDMA, if any has it. Virtual machines show no PCIe speeds, so there every card counts."""
+    """List the NICs, only those with RDMA if any has it. Virtual machines show no PCIe speeds, so none is too slow."""
     cards = [each for each in devices if each.pci_class in _NIC_CLASSES]
     cards = [each for each in cards if each.rdma_handle is not None] or cards
     if any(each.pcie_gbyte_s for each in cards):

@@ -113,7 +113,7 @@ def _devices(parent: Element, cpu: Element, bridges: tuple[Element, ...]) -> Ite
 
 
 def _number(element: Element | None, key: str) -> int | None:
-    """None for a missing value and for -1, which NCCL writes when it does not know."""
+    """Read a whole-number attribute: None if it is missing or -1, which NCCL writes when it does not know."""
     value = "" if element is None else element.get(key, "").strip()
     return int(value) if re.fullmatch(r"[0-9]{1,9}", value) else None
 

@@ -84,7 +84,7 @@ def write_report(request: ExportRequest) -> str:
 
 
 def embedded_workspace(workspace: Workspace) -> str:
-    """With no < in the JSON, no name can end the element."""
+    """Wrap the workspace's JSON in a script element. With no < in it, no name can end the element."""
     text = write_workspace_json(workspace).replace("<", "\\u003c")
     return f'<script type="application/json" id="{SCRIPT_ID}">{text}</script>'
 

@@ -29,7 +29,7 @@ def published_source(design: Design) -> str:
 
 @cache
 def _designs(file_name: str) -> tuple[Design, ...]:
-    """Without their notes: a source or a published count stops being true at the first edit."""
+    """Read a file's designs without their notes: a source or a published count stops being true at the first edit."""
     return tuple(design.replace(notes=None) for design in _with_notes(file_name))
 
 

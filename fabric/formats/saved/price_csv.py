@@ -34,7 +34,7 @@ _MONEY = rf"[A-Z]{{3}}|[{''.join(CURRENCY_SIGNS.values())}]"
 
 
 def listed_parts(parts: Iterable[Part]) -> list[Part]:
-    """These in a steady order, then the catalogue's other switches, which a search prices too."""
+    """List these parts in a steady order, then the catalogue's other switches, which a search prices too."""
     ordered = sorted(parts, key=lambda part: (get_args(Kind).index(part.kind), part.id))
     return list(dict.fromkeys([*ordered, *map(catalogue_switch, switch_catalogue())]))
 

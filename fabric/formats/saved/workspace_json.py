@@ -44,7 +44,7 @@ _Document = create_model("Workspace", __base__=_Designs, **_SECTION_FIELDS)
 
 
 def write_workspace_json(workspace: Workspace) -> str:
-    """With every figure that prices its designs, so that a later catalogue changes none of their costs."""
+    """Write a workspace with every figure that prices its designs, so that a later catalogue changes no cost."""
     pricing = pricing_record(workspace.prices, workspace.site, workspace.parts())
     return json.dumps(workspace_document(workspace) | {"pricing": pricing}, indent=2, ensure_ascii=False) + "\n"
 

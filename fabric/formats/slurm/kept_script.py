@@ -16,7 +16,7 @@ _SHEBANG = re.compile(r"#!\s*\S*(?:\s+[a-z]{1,9}\b(?!=))?")
 
 
 def kept_script(text: str) -> str:
-    """Its #SBATCH lines, each on the line where it stood, so that it reads the same. Empty for plain options."""
+    """Keep a script's #SBATCH lines, each where it stood, so that it reads the same. Plain options give no text."""
     if not is_script(lines := script_lines(text)):
         return ""
     kept = [_kept_line(line) for line in lines]
@@ -42,7 +42,7 @@ def _kept_line(line: str) -> str:
 
 
 def _kept_words(words: list[str]) -> Iterator[str]:
-    """Without the values of options such as --export, --wrap and --mail-user, and those of a site's plugins."""
+    """Hide the values of options such as --export, --wrap and --mail-user, and those of a site's plugins."""
     is_harmless = True
     for word in words:
         name, equals, _ = word.partition("=")

@@ -64,7 +64,7 @@ _OUT_OF_SERVICE = ("down", "drain", "fail", "future")
 class ListedNode:
     kind: NodeKind
     line: Line
-    """With what NodeName=DEFAULT lines have set before it."""
+    """The node's line, with what NodeName=DEFAULT lines have set before it."""
 
     @property
     def in_service(self) -> bool:

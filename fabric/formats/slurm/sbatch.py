@@ -63,7 +63,7 @@ _MAY_HAVE_VALUE = "IKk"
 
 
 def request_from(words: Sequence[str], warnings: Sequence[str] = (), *, in_script: bool = False) -> Request:
-    """As in sbatch, the last value of an option counts."""
+    """Make a request from sbatch options. As in sbatch, the last value of an option counts."""
     remarks = list(warnings)
     fields: dict[str, Any] = {}
     given: dict[str, str] = {}

@@ -31,7 +31,7 @@ def parse_request(text: str) -> Request:
 
 
 def parse_jobs(text: str) -> list[Request]:
-    """One job to a line, in order. A batch script is one job."""
+    """Read a list of jobs, one to a line. A batch script is one job."""
     lines = script_lines(text)
     if is_script(lines):
         return [_script_request(lines)]

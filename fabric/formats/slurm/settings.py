@@ -35,7 +35,7 @@ _WITHOUT_EFFECT = ("no", "unlimited", "0", "")
 
 
 def global_settings(lines: list[Line]) -> dict[str, str]:
-    """In lower case. Raises FileError for a topology other than a tree or blocks."""
+    """Collect the site-wide settings, in lower case. Raises FileError for a topology other than a tree or blocks."""
     settings: dict[str, str] = {}
     for line in (line for line in lines if line.kind not in _RECORDS):
         if not line.values:
@@ -101,7 +101,7 @@ def review_settings(reader: Reader, lines: list[Line], settings: dict[str, str],
 class Partition(NamedTuple):
     nodes: set[str]
     line: Line
-    """With what PartitionName=DEFAULT lines have set before it."""
+    """The partition's line, with what PartitionName=DEFAULT lines have set before it."""
 
 
 def read_partitions(reader: Reader, lines: list[Line], nodes: Iterable[str]) -> tuple[dict[str, Partition], str]:

@@ -125,7 +125,7 @@ def _first_leaves(reader: Reader, topology: ListedTopology) -> dict[str, str]:
 def _usable_nodes(
     reader: Reader, lines: list[Line], nodes: dict[str, ListedNode], listed: Collection[str], file_name: str
 ) -> list[str]:
-    """Those in service that a topology lists, in the order of their names."""
+    """List the nodes that are in service and in a topology, in the order of their names."""
     if not nodes:
         includes = "".join(f" {finding}" for finding in reader.missing_includes[:1])
         raise FileError(f"slurm.conf defines no node. It needs lines like NodeName=gpu[01-16] Gres=gpu:8.{includes}")

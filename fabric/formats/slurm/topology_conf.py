@@ -29,7 +29,7 @@ class ListedSwitch:
 
 @dataclass(frozen=True, eq=False)
 class ListedTopology:
-    """Its switches or blocks by name, in file order. A flat one has none."""
+    """A topology's switches or blocks by name, in file order. A flat one has none."""
 
     file_name: str
     plugin: Plugin
@@ -38,7 +38,7 @@ class ListedTopology:
 
 
 def topology_of(reader: Reader, lines: list[Line], file_name: str = FILE_NAME) -> ListedTopology:
-    """From the lines of topology.conf, or from entries of topology.yaml in their form."""
+    """Read a topology from the lines of topology.conf, or from entries of topology.yaml in their form."""
     has_blocks = bool(lines) and lines[0].kind in ("blockname", "blocksizes")
     switches: dict[str, ListedSwitch] = {}
     for line in lines:
@@ -71,7 +71,7 @@ def topology_of(reader: Reader, lines: list[Line], file_name: str = FILE_NAME) -
 
 
 def _block_sizes(lines: list[Line], blocks: dict[str, ListedSwitch]) -> tuple[int, ...]:
-    """Those of BlockSizes, or those that scontrol shows. Otherwise the smallest block's, and each doubling of it."""
+    """Read the sizes that BlockSizes or scontrol gives. Otherwise take the smallest block's and its doublings."""
     stated = [line for line in lines if "blocksizes" in line.values][-1:]
     stated = stated or [line for line in lines if "blocksize" in line.values]
     sizes: set[int] = set()

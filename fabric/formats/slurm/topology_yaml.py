@@ -27,7 +27,7 @@ _ENTRIES = {
 
 @dataclass(frozen=True)
 class Topologies:
-    """Each is read only when asked for, so one that no partition uses may be of any kind."""
+    """The file's topologies. Each is read only when asked for, so one that no partition uses may be of any kind."""
 
     reader: Reader
     by_name: dict[str, dict[str, yaml.Node]]
@@ -132,7 +132,7 @@ def _line(item: yaml.Node, keys: dict[str, str]) -> Line:
 
 
 def write_topologies(layouts: Sequence[Layout], nodes: Sequence[str]) -> str:
-    """Each is named after its kind, and the first is the cluster's default."""
+    """Write each layout as a topology named after its kind. The first is the cluster's default."""
     topologies: list[dict[str, Any]] = []
     for layout in layouts:
         plural, keys = _ENTRIES[layout.plugin]

@@ -106,7 +106,7 @@ def write_slurm(request: ExportRequest) -> dict[str, str]:
 
 
 def _padded(layout: Layout, slots: int) -> Layout:
-    """With further nodes in its last block, or on its last leaf."""
+    """Add nodes to a layout's last block, or to its last leaf."""
     switches, last, total = list(layout.switches), layout.tree.leaves[-1], layout.node_count + slots
     switches[last] = replace(switches[last], nodes=(*switches[last].nodes, *range(layout.node_count, total)))
     return replace(layout, switches=tuple(switches), node_count=total)

@@ -107,7 +107,7 @@ def _told(kinds: str) -> Iterator[None]:
 
 
 def open_if_fabric(data: bytes, kinds: str) -> Reading | None:
-    """None for text of another kind, such as a design CSV. Each refusal ends with the `kinds` that can be loaded."""
+    """Recognise a wiring, or return None for other text, such as a design CSV. Each refusal ends with `kinds`."""
     with _told(kinds):
         text = _COLOUR.sub("", decode_or_empty(data, MAX_FABRIC_MBYTE))
     if not text:

@@ -28,7 +28,7 @@ _Row = dict[str, object]
 
 
 def _earlier(request: ExportRequest) -> ExportRequest:
-    """With no other revision chosen, it is the phase before."""
+    """The request for the earlier revision: the one chosen, or else the phase before."""
     study, previous = request.study, request.choices.previous
     if previous in (None, study.design):
         previous = study.design.replace(phase_shown=max(1, study.phase - 1))
@@ -45,7 +45,7 @@ def changes_refusal(request: ExportRequest) -> str:
 
 
 def write_changes_csv(request: ExportRequest) -> str:
-    """With no earlier revision, or one wired alike, it is the header alone."""
+    """Write a row for each change. With no earlier revision, or one wired alike, there is only the header."""
     return write_table(_COLUMNS, (list(map(row.get, _COLUMNS)) for row in _rows(_earlier(request), request)))
 
 
@@ -91,7 +91,7 @@ def _replacing_words(each: Replacement) -> str:
 
 
 def _cells(request: ExportRequest, link: Link | int | None, prefix: str) -> _Row:
-    """As that revision's own links CSV has them."""
+    """A link's cells, as that revision's own links CSV has them."""
     if link is None:
         return {}
     place = link.row if isinstance(link, Link) else link

@@ -11,7 +11,7 @@ _COLUMNS = (
 
 
 def write_faults_csv(audit: Audit) -> str:
-    """In the order of the work. The ends are the design's, but for an unexpected link."""
+    """Write the faults in the order of the work. The ends are the design's, but for an unexpected link."""
     rows = []
     for fix in fixes_of(audit):
         kind, (a, b, speed_gbit_s, _), found, label = fix.fault[:4]

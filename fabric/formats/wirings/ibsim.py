@@ -17,7 +17,7 @@ from fabric.topologies import wiring_refusal
 
 
 def ways_split(wiring: Wiring, split: int) -> Ints:
-    """For each device; 1 where no port is split."""
+    """Count the legs of each device's ports; 1 where no port is split."""
     ways = np.ones(len(wiring.names), dtype=np.int64)
     ways[wiring.b_device[wiring.b_leg > 0]] = split
     return ways

@@ -72,7 +72,7 @@ def read(text: str) -> ImportedFabric:
 
 
 def _short(host: str) -> str:
-    """Without its domain."""
+    """Drop the domain from a host's name."""
     return host if _MAC.fullmatch(host) or not host[:1].isalpha() else host.partition(".")[0]
 
 

@@ -53,7 +53,7 @@ class Lines(NamedTuple):
 
 
 def lists_in(lines: Lines) -> dict[str, list[Neighbour]]:
-    """One list, under "", or those of a JSON object by their keys. There is none where a command failed."""
+    """Read one list, keyed by "", or a JSON object's lists by their keys. There is none where a command failed."""
     text = "\n".join(lines.texts)
     if (sign := SIGNS.search(text)) is None:
         return {}

@@ -19,7 +19,7 @@ _PORT = re.compile(r"(.+?)(?: ?: ?([0-9]{1,4})| HCA-([0-9]{1,3})| mlx\d_([0-9]{1
 
 
 def read_name_map(data: bytes) -> dict[str, Alias]:
-    """By `map_key`. Rows whose design name is left empty are passed over."""
+    """Read the design's name for each built device, keyed by `map_key`. Rows with no design name are passed over."""
     aliases: dict[str, Alias] = {}
     for line, built, design in _rows(decode(data, needs="the columns built and design")):
         if parts := _PORT.fullmatch(" ".join(design.split())):

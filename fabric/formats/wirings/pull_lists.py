@@ -37,7 +37,7 @@ def pull_lists_notes(request: ExportRequest) -> list[str]:
 
 
 def write_pull_lists(request: ExportRequest) -> dict[str, str]:
-    """By file name. Rows come by task, then by the far rack, so that one bundle is pulled at a time.
+    """Write each rack's list, keyed by file name. Rows go by task, then by far rack, which keeps a bundle together.
 
     A cable of several links is pulled from its switch, and its cells list the legs with plus signs between them.
     """

@@ -71,7 +71,7 @@ def check_whole(lone_line: Ints, again: str) -> None:
 
 
 def extract_warning(lone_line: Ints, again: str) -> list[Finding]:
-    """The same as a warning, for the formats in which each line describes a whole link."""
+    """Warn of links that are listed from one end only, for the formats in which each line describes a whole link."""
     if not lone_line.any():
         return []
     what = f"The dump is truncated or an extract: {_lacks(lone_line)}. The figures cover only what it lists."
@@ -84,7 +84,7 @@ def _lacks(lone_line: Ints) -> str:
 
 
 def silent_peers_warning(lines: list[int]) -> list[Finding]:
-    """For ports that are up, though the tool got no answer from their far end."""
+    """Warn of ports that are up, though the tool got no answer from their far end."""
     if not lines:
         return []
     what = f"Left out {count(len(lines), 'link')} whose far end did not answer, the first on line {lines[0]:,}."

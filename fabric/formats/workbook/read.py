@@ -67,7 +67,7 @@ def designs_sheet(data: bytes) -> tuple[str, str]:
 
 
 def sheet_titles(data: bytes) -> list[str]:
-    """Those of the sheets in view."""
+    """List the titles of the sheets in view."""
     if len(data) > MAX_FILE_MBYTE * 2**20:
         raise FileError(f"The workbook is larger than {MAX_FILE_MBYTE} MB, the most that is read. Save a sheet as CSV.")
     with _as_file_error(), _opened(data).open(_BOOK) as book:

@@ -31,7 +31,7 @@ def bandwidth_cost(sizing: Sizing, planes_seen: int, built: Wiring) -> Bandwidth
 
 
 def bandwidth_between(designed: Wiring, built: Wiring) -> BandwidthCost:
-    """For a network that no sizing describes."""
+    """Rate the designed and the built wiring of a network that no sizing describes."""
     return BandwidthCost(*(_capacity(TrafficStudy.of(wiring), 1) for wiring in (designed, built)))
 
 

@@ -16,7 +16,7 @@ from fabric.model.wiring import Ints, Role, Wiring
 from fabric.traffic.arrays import Floats, Mask
 
 ANY_SWITCH = -1
-"""In place of a Role, for a switch whose tier is to be inferred."""
+"""Stands in place of a Role, for a switch whose tier is to be inferred."""
 
 # A port's code is its number × LEGS + its leg.
 LEGS, MOST_PORTS = 27, 65_535

@@ -152,7 +152,7 @@ class _Translation:
         return ports
 
     def _relevant(self, rows: Ints) -> list[ListedLink]:
-        """Without the links of other networks, such as those to management ports where the design has none."""
+        """Drop the listed links of other networks, such as those to management ports where the design has none."""
         devices, links = self.installation.devices, self.installation.links
         networks = set(self.installation.link_networks[rows])
         is_ours = np.append(np.isin(devices.network, list(networks)), False)

@@ -24,7 +24,7 @@ from fabric.traffic.arrays import Floats, Mask
 def audit(
     design: Wiring, sizing: Sizing, built: ImportedFabric, aliases: Mapping[str, Alias], study: Study | None = None
 ) -> Audit:
-    """With the design's study, the faults get racks and cable labels."""
+    """Compare a built cluster with a design's wiring. With the design's study, faults get racks and cable labels."""
     return compare(design, sizing.topology.split, built, aliases, cache(lambda: tags_of(study, design)))
 
 

@@ -37,7 +37,7 @@ class Pair(NamedTuple):
     found: Link
 
     def moves(self) -> list[tuple[End, End]]:
-        """For each end that is out of place, where it is and where it is due."""
+        """List where each end that is out of place is now, and where it is due."""
         return [(now, due) for now, due in zip(self.found[:2], self.wanted[:2], strict=True) if now != due]
 
 

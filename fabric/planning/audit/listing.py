@@ -40,7 +40,7 @@ def leg_name(port: Port) -> str:
 
 
 def likely_switches(listing: Listing) -> set[str]:
-    """Those with an interface named like a switch's. Where none has, those that list neighbours or come first."""
+    """Take devices with a switch's interface names for switches; failing those, the reporters or the a ends."""
     ports = {port for link in listing.links for port in link[:2]}
     like = {name for name in {port.interface for port in ports} if _SWITCH_PORT.match(name)}
     by_port = {port.device for port in ports if port.interface in like}
@@ -48,7 +48,7 @@ def likely_switches(listing: Listing) -> set[str]:
 
 
 def fabric_of_listing(listing: Listing, kind: str, findings: Sequence[Finding] = ()) -> ImportedFabric:
-    """As far as it can be told without a design."""
+    """Build the fabric that a listing describes, as far as it can be told without a design."""
     switches = likely_switches(listing)
     links = [
         link

@@ -84,7 +84,7 @@ def _by_map(overlay: Overlay, aliases: Mapping[str, Alias]) -> tuple[Ints, dict[
 
 
 def _by_name(overlay: Overlay, mapped: Ints) -> Ints:
-    """The same name first, and then the same plain name where only one device on each side has it."""
+    """Match devices by the same name, and then by the same plain name where only one on each side has it."""
     ours, theirs = overlay.design.names, overlay.built.wiring.names
     places = {name: place for place, name in enumerate(ours)}
     same = np.array([places.get(name, NONE) for name in theirs])
@@ -134,7 +134,7 @@ def _renumbered(overlay: Overlay, device: Ints, is_free: Mask) -> Ints | None:
 
 
 def _right_shares(overlay: Overlay, placement: Placement) -> tuple[Ints, Ints]:
-    """For each built device, its right links and all its links."""
+    """Count each built device's right links, and all its links."""
     ends, size = overlay.found.device, len(overlay.built_is_node)
     return np.bincount(ends[:, placement.is_right].ravel(), minlength=size), np.bincount(ends.ravel(), minlength=size)
 
@@ -193,7 +193,7 @@ def _by_order(overlay: Overlay) -> Ints:
 
 
 def likely_names(overlay: Overlay, matched: Match) -> dict[int, str]:
-    """For each unmatched built device, the design's in whose place most of its links stand; "" where there is none.
+    """Guess the design's name for each unmatched built device from where most of its links stand; "" if none fits.
 
     An adapter without a host name gets a node and its port, such as `node-003:2`.
     """

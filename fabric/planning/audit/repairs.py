@@ -22,7 +22,7 @@ class Move(NamedTuple):
 
 
 class Repairs(NamedTuple):
-    """In the order of the work: each kind frees the ports that the next needs."""
+    """The cables to remove, move and add, in that order: each kind of work frees the ports that the next needs."""
 
     removed: list[Link]
     moves: list[Move]

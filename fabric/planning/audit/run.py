@@ -60,7 +60,7 @@ def run_audit(
 
 
 def _networks_named(study: Study, naming: Naming, built: Wiring) -> list[str]:
-    """Those of the design whose leaves have links to nodes in the file."""
+    """List the design's networks whose leaves have links to nodes in the file."""
     if study.refusal:
         return []
     devices = study.named_installation(naming).devices

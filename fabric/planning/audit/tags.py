@@ -27,7 +27,7 @@ def tags_of(study: Study | None, wiring: Wiring) -> Tags:
 
 
 def tags_in(installation: Installation, rows: Ints) -> Tags:
-    """Of some of an installation's links."""
+    """Look up the labels, racks and interfaces of some of an installation's links."""
     ends = (installation.links.a.take(rows), installation.links.b.take(rows))
     racks = installation.halls.rack_names[installation.devices.rack[np.stack([end.device for end in ends])]]
     return Tags(installation.link_labels[rows], racks, np.stack([end.interface for end in ends]))

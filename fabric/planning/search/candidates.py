@@ -56,7 +56,7 @@ class Batch:
 def batches(
     setup: Setup, requirement: Requirement, prices: Prices, site: Site, *, by_power: bool = False
 ) -> Iterator[Batch]:
-    """Those that can be wired and may be fast enough. With `by_power`, the floors are in kW."""
+    """Yield the candidates that can be wired and may be fast enough. With `by_power`, their costs are in kW."""
     topology, fixed = setup.topology, dict(requirement.fixed)
     hardware = hardware_of(topology, setup.switch)
     at = leaves_of(topology, requirement.grow_to or requirement.nodes, hardware.ports_per_cage)

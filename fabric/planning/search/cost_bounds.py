@@ -53,7 +53,7 @@ def _reaches(site: Site, columns: int) -> tuple[Within, ...]:
 
 @lru_cache(maxsize=1024)
 def _least_per_link(span: Span, prices: Prices, watts: bool) -> list[float]:
-    """For a link of each stock length or more. One between halls, or in a shared cage, has only fewer choices."""
+    """The least price or power of a link of each stock length or more. Halls and shared cages only remove choices."""
     column: Literal["price", "watts"] = "watts" if watts else "price"
     least = [
         min([UNKNOWN, *(per_link(choice, span, prices, column, by_number=True) for choice in choices.values())])
@@ -63,7 +63,7 @@ def _least_per_link(span: Span, prices: Prices, watts: bool) -> list[float]:
 
 
 class CostBounds:
-    """In money, or with `watts` in kW."""
+    """Lower bounds on the cost of candidates, or with `watts` on their power in kW."""
 
     def __init__(self, at: Leaves, hardware: Hardware, rack_plan: RackPlan, prices: Prices, *, watts: bool) -> None:
         self.at, self.hardware, self.rack_plan, self.prices, self.watts = at, hardware, rack_plan, prices, watts

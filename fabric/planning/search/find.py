@@ -21,7 +21,7 @@ _MOST_NAMED = 6
 
 
 def unpriced_warning(requirement: Requirement, prices: Prices) -> str:
-    """Empty if no figure is missing. A wattage matters only under a limit on power."""
+    """Name the parts that a missing figure keeps out of the search. A wattage matters only under a limit on power."""
 
     def is_lacking(part: Part) -> bool:
         lacks_watts = bool(requirement.max_power_kw) and prices.figure(part, "watts") is None
@@ -101,7 +101,7 @@ def find(requirement: Requirement, prices: Prices, site: Site, progress: Progres
 
 
 def _unspoken_warning(asked: Requirement) -> str:
-    """For switches that were asked for by name."""
+    """Name the switches that were asked for and left out, because the node's NICs cannot talk to them."""
     adapter, named = adapter_of(asked.node), [switch_of(name) for name in asked.switches]
     unspoken = [switch.title for switch in named if not adapter.speaks(switch.technology)]
     if len(unspoken) in (0, len(named)):

@@ -67,7 +67,7 @@ class Front:
 
 @dataclass
 class Search:
-    """With `least_only` bandwidth is ignored, so the front is one point; with `by_power`, kW stand for cost."""
+    """One search. With `least_only` it ignores bandwidth and finds one point; with `by_power`, kW stand for cost."""
 
     requirement: Requirement
     prices: Prices
@@ -113,7 +113,7 @@ class Search:
         return batch
 
     def _settle(self, waiting: list[Batch], progress: Progress) -> None:
-        """In rounds, those first that promise the largest saving."""
+        """Try the waiting candidates in rounds, those first that promise the largest saving."""
         sizes = [len(batch.places) for batch in waiting]
         owners, starts = np.repeat(np.arange(len(waiting)), sizes), np.cumsum([0, *sizes])
         floors = np.concatenate([batch.floors for batch in waiting])
@@ -146,7 +146,7 @@ class Search:
             self.price(sizing, batch.setup.switch)
 
     def sized(self, topology: Topology) -> Sizing | None:
-        """None unless it can be wired and is fast enough, now and when grown."""
+        """Size a candidate. Returns None unless it can be wired and is fast enough, now and when grown."""
         asked, sizing = self.requirement, size_if_possible(topology)
         grown = size_if_possible(topology.varied(nodes=asked.grow_to)) if asked.grow_to else sizing
         if sizing and "global_ports" not in dict(asked.fixed) and sizing.may_overstate_bisection:

@@ -31,7 +31,7 @@ class Proposal:
 
 
 def proposals_of(points: list[Point], asked: Requirement, prices: Prices, site: Site) -> tuple[Proposal, ...]:
-    """Cheapest first, except that a reference outside the limits comes last."""
+    """Name the designs of a front, cheapest first. A reference that is outside the limits comes last."""
     designs, folded = _told_apart([design_of(point.setup, asked) for point in points]), _folded(points)
     proposals = [Proposal(design, is_folded=place in folded) for place, design in enumerate(designs)]
     if (reference := reference_for(asked)) is None:

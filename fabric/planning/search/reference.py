@@ -29,7 +29,7 @@ def _rules() -> list[dict[str, Any]]:
 
 
 def reference_for(asked: Requirement) -> Reference | None:
-    """One on an allowed switch comes first, and then one of an allowed technology. None for a node with no vendor."""
+    """Find the vendor's design for the node, if any, preferring an allowed switch and then an allowed technology."""
     node = catalogue_id(asked.node) if asked.node else None
     options = [(rule, switch) for rule in _rules() if node in rule["nodes"] for switch in rule["switches"]]
     spoken = asked.technologies or [technology_of(switch) for switch in asked.switches]

@@ -89,7 +89,7 @@ class Requirement:
 
 
 def parse_requirement(asked: Mapping[str, Any], currency: str = "USD") -> Requirement:
-    """From flags or URL parameters, as typed. Lists are separated by commas, and empty text is not given."""
+    """Read flags or URL parameters, as typed. Lists are separated by commas, and empty text counts as not given."""
     asked = {name: raw for name, raw in asked.items() if raw is not None and str(raw).strip()}
     families = (parse_field("family", word) for word in str(asked.pop("family", "")).split(","))
     # A switch of the user's own is a line of JSON, with commas of its own.
@@ -133,7 +133,7 @@ def _technology(text: str) -> str:
 
 
 def _nodes(name: str, asked: Mapping[str, Any], per_node: int) -> int:
-    """Rounded up to whole nodes."""
+    """Read a size in GPUs, nodes or racks, and round it up to whole nodes."""
     if in_racks := nodes_in_racks(asked[name], asked.get("node")):
         asked = {name: in_racks * per_node}
     unit = "GPU" if "gpus" in asked else "node"

@@ -28,12 +28,12 @@ class Setup(NamedTuple):
 
 
 def searched_switches() -> list[str]:
-    """Those that a search tries when it is not told which."""
+    """List the switches that a search tries when it is not told which."""
     return [name for name, switch in switch_catalogue().items() if switch.is_searched]
 
 
 def setups(requirement: Requirement) -> list[Setup]:
-    """Only those that the node's NICs speak and can be split into, and that vendors build or the user asks for."""
+    """List the setups that the node's NICs speak and can be split into, and that vendors build or the user asks for."""
     fixed, node = dict(requirement.fixed), requirement.node
     own = {field for field in fixed.keys() & _OWN_FIELDS if fixed[field] != FIELDS[field].default}
     families = [name for name in requirement.families or FAMILIES if own <= set(FAMILIES[name].fields)]
@@ -96,7 +96,7 @@ def switch_modes(requirement: Requirement) -> list[tuple[str | None, Mode]]:
 
 
 def _attachments(fields: dict[str, Any], mode: Mode, node: NodeTopology | None) -> Iterator[Topology]:
-    """Those whose ports carry the NICs' whole speed, with no port to spare. Fixed counts are taken as they are."""
+    """Yield the splits and planes that carry the NICs' whole speed with no port to spare, keeping any fixed count."""
     has_nics = bool(node and node.nic_gbit_s)
     for split in [fields["split"]] if "split" in fields else _SPLITS if has_nics else [1]:
         if split > mode.most_split:

@@ -21,7 +21,7 @@ Role = Literal["reference", "same switch", "any switch"]
 
 
 class Candidate(NamedTuple):
-    """But for the reference, it is the cheapest sound design with `least_efficiency` on the switches of its role."""
+    """A shortlisted design: the reference, or the cheapest sound one with `least_efficiency` on its role's switches."""
 
     proposal: Proposal
     role: Role
@@ -58,7 +58,7 @@ def shortlist(
 
 
 def _searches(asked: Requirement, reference: Reference | None) -> Iterator[tuple[Role, Requirement]]:
-    """In the order of preference. All keep the vendor's family and rails, which its software is tuned for."""
+    """Yield the searches, best first. All keep the vendor's family and rails, which its software is tuned for."""
     if reference:
         topology = reference.sizing.topology
         asked = replace(asked, families=(topology.family,), fixed=(*asked.fixed, ("rails", topology.rails)))
@@ -73,7 +73,7 @@ def _searches(asked: Requirement, reference: Reference | None) -> Iterator[tuple
 
 
 def _is_sound(study: Study) -> bool:
-    """It is priced in full, has nothing to spare, and joins every NIC to every other."""
+    """Whether a design is priced in full, has nothing to spare, and joins every NIC to every other."""
     return not (study.bill.gaps or study.surplus_warning or planes_divide_nics(study.sizing))
 
 
