@@ -37,10 +37,9 @@ if TYPE_CHECKING:
     from fabric.planning.figures import Figure
     from fabric.planning.result import Result
 
-# The results that `only` may keep. Any other is worked out anew, which is slower at worst.
+# The results that are the same whichever network is picked, so that `only` may keep them.
 _OF_ALL_NETWORKS = (
-    "findings", "surplus_warning", "cluster", "networks", "pools",
-    "all_networks_installation", "compute_bill", "result",
+    "findings", "surplus_warning", "cluster", "networks", "pools", "all_networks_installation", "compute_bill",
 )  # fmt: skip
 
 
@@ -128,7 +127,7 @@ class Study:
         if not (name := (by_role | names).get(network.strip().lower())):
             raise FabricError(f"No network is called {quote(network)}. Choose from: {', '.join(names.values())}.")
         study = copy(self)
-        study.network = name
+        study.network, study._values = name, {}
         for cached, declared in vars(Study).items():
             if isinstance(declared, cached_property) and cached not in _OF_ALL_NETWORKS:
                 vars(study).pop(cached, None)

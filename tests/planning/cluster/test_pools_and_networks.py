@@ -212,3 +212,9 @@ def test_a_pool_is_not_confused_with_one_whose_name_ends_in_a_number():
     subsets = ("storage", "Storage-2", "storage-002", "storage-3")
     counts = [choose_nodes(whole.network.layout, Scenario(subset=subset)).sum() for subset in subsets]
     assert counts == [12, 3, 1, 1]
+
+
+def test_one_network_does_not_inherit_the_result_of_all():
+    study = Study(SUPERPOD)
+    assert len(study.result.networks) > 1
+    assert study.only("storage").result == Study(SUPERPOD).only("storage").result
