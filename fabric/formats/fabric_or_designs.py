@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 from fabric.formats.saved import read_file
 from fabric.formats.saved.design_csv import NoDesignsError
+from fabric.formats.text import is_workbook
 from fabric.formats.wirings import fabric_kinds, open_if_fabric
-from fabric.formats.workbook.read import is_workbook
 from fabric.model.errors import FileError
 from fabric.planning.audit.built import ImportedFabric
 from fabric.planning.workspace import Workspace

@@ -6,8 +6,8 @@ from math import isclose
 
 from fabric.formats.quote_headings import CURRENCY, Heading, Role, heading_of
 from fabric.formats.table import Row, Table, read_table
-from fabric.formats.text import decode
-from fabric.formats.workbook.read import UNSAVED_FORMULA, is_workbook, sheet_text, sheet_titles
+from fabric.formats.text import decode, is_workbook
+from fabric.formats.workbook.read import UNSAVED_FORMULA, sheet_text, sheet_titles
 from fabric.model.errors import FabricError, FileError, quote
 from fabric.model.limits import MAX_DESIGNS_PER_FILE
 from fabric.model.numbers import infer_decimal_mark

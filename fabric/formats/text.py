@@ -18,8 +18,8 @@ from fabric.model.limits import MAX_FILE_MBYTE
 _DESIGN_CONTENT = "a header, such as name,radix,leaves, and a design"
 
 _ZIP_START, _OLD_WORKBOOK_START = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
-# A zip does not compress its files' names, nor OpenDocument its type.
-_ZIPPED_WORKBOOK_MARKS = (b"xl/workbook", b"application/vnd.oasis.opendocument.spreadsheet")
+# A zip does not compress its files' names, such as xl/workbook.xml and xl/worksheets, nor OpenDocument its type.
+_XLSX_MARK, _ODS_MARK = b"xl/work", b"application/vnd.oasis.opendocument.spreadsheet"
 _LINE_END = re.compile(r"\r\n?|\n|\Z")
 _CHARACTERS_AT_A_TIME = 2**16
 _DRAFTS = ".fabric-planner-"
@@ -105,6 +105,11 @@ def _put_back(kept: Path, target: Path, existed: bool) -> None:
         target.unlink(missing_ok=True)
 
 
+def is_workbook(data: bytes) -> bool:
+    """Whether a file is an .xlsx, even one that is cut short."""
+    return data.startswith(_ZIP_START) and _XLSX_MARK in data
+
+
 def decode(data: bytes, most_mbyte: int = MAX_FILE_MBYTE, needs: str = _DESIGN_CONTENT) -> str:
     """`needs` is what an empty file is told that it lacks."""
     if text := decode_or_empty(data, most_mbyte):
@@ -115,7 +120,7 @@ def decode(data: bytes, most_mbyte: int = MAX_FILE_MBYTE, needs: str = _DESIGN_C
 def decode_or_empty(data: bytes, most_mbyte: int = MAX_FILE_MBYTE) -> str:
     if len(data) > most_mbyte * 2**20:
         raise FileError(f"The file is larger than {most_mbyte} MB, the most that is read. Split it.")
-    if data.startswith(_ZIP_START) and not any(mark in data for mark in _ZIPPED_WORKBOOK_MARKS):
+    if data.startswith(_ZIP_START) and not (is_workbook(data) or _ODS_MARK in data):
         raise FileError("This is a zip archive, not text or a workbook. Unpack it and load the files that it holds.")
     if data.startswith((_ZIP_START, _OLD_WORKBOOK_START)):
         raise FileError("This is a workbook, not text. Save the sheet as CSV and load that.")

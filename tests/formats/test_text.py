@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fabric.formats import text
+from fabric.formats.saved import read_file
 from fabric.formats.text import decode
 from fabric.model.errors import FileError
 
@@ -23,3 +24,10 @@ def test_a_zip_is_told_from_a_workbook(member, advice):
         archive.writestr(member, "LLDP neighbors:")
     with pytest.raises(FileError, match=advice):
         decode(data.getvalue())
+
+
+def test_a_zip_that_holds_the_letters_xl_is_no_workbook():
+    with zipfile.ZipFile(data := io.BytesIO(), "w") as archive:
+        archive.writestr("hall-xl/designs.csv", "radix\n8")
+    with pytest.raises(FileError, match="Unpack it"):
+        read_file(data.getvalue())

@@ -6,8 +6,8 @@ from dataclasses import replace
 from fabric.formats.report.read import is_report, workspace_json_in
 from fabric.formats.saved.design_csv import read_design_csv
 from fabric.formats.saved.workspace_json import FORMAT, read_document, read_json
-from fabric.formats.text import decode
-from fabric.formats.workbook.read import WORKSPACE_SHEET, StoredWorkspace, designs_sheet, is_workbook, stored_workspace
+from fabric.formats.text import decode, is_workbook
+from fabric.formats.workbook.read import WORKSPACE_SHEET, StoredWorkspace, designs_sheet, stored_workspace
 from fabric.model.errors import FileError, quote
 from fabric.planning.workspace import Workspace
 

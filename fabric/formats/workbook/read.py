@@ -49,10 +49,6 @@ class StoredWorkspace(BaseModel, defer_build=True):
     has_pins: bool
 
 
-def is_workbook(data: bytes) -> bool:
-    return data.startswith(b"PK\x03\x04") and (b"xl/" in data or b"[Content_Types].xml" in data)
-
-
 def designs_sheet(data: bytes) -> tuple[str, str]:
     """The title and text of the sheet named Designs, or else the first in view. Formulas give saved values."""
     if len(data) > MAX_FILE_MBYTE * 2**20:
