@@ -51,12 +51,7 @@ class StoredWorkspace(BaseModel, defer_build=True):
 
 def designs_sheet(data: bytes) -> tuple[str, str]:
     """The title and text of the sheet named Designs, or else the first in view. Formulas give saved values."""
-    if len(data) > MAX_FILE_MBYTE * 2**20:
-        raise FileError(
-            f"The workbook is larger than {MAX_FILE_MBYTE} MB, the most that is read. "
-            f"Delete its Cables sheets, or save the sheet {DESIGNS_SHEET} as CSV."
-        )
-    title, cells = _cells_of(data, DESIGNS_SHEET)
+    title, cells = _cells_of(data, DESIGNS_SHEET, or_first=True)
     if not cells:
         raise FileError(f"The sheet {quote(title)} is empty. Put the designs on a sheet named {DESIGNS_SHEET}.")
     return title, _as_text(title, cells)
@@ -64,8 +59,6 @@ def designs_sheet(data: bytes) -> tuple[str, str]:
 
 def sheet_titles(data: bytes) -> list[str]:
     """List the titles of the sheets in view."""
-    if len(data) > MAX_FILE_MBYTE * 2**20:
-        raise FileError(f"The workbook is larger than {MAX_FILE_MBYTE} MB, the most that is read. Save a sheet as CSV.")
     with _as_file_error(), _opened(data).open(_BOOK) as book:
         tabs = fromstring(book.read(MAX_FILE_MBYTE * 2**20)).iterfind(".//{*}sheet")
         return [tab.attrib["name"] for tab in tabs if tab.get("state", "visible") == "visible"]
@@ -92,9 +85,10 @@ def stored_workspace(data: bytes) -> str:
     return "".join(str(cell)[1:-1] for (row, column), cell in sorted(cells.items()) if row and not column)
 
 
-def _cells_of(data: bytes, title: str, unsaved: str = "") -> tuple[str, _Cells]:
+def _cells_of(data: bytes, title: str, unsaved: str = "", *, or_first: bool = False) -> tuple[str, _Cells]:
+    """Read a sheet's title and cells. If none has this title, there are no cells, or those of the first in view."""
     with _as_file_error():
-        alone = _with_one_sheet(data, title)
+        alone = _with_one_sheet(data, title, or_first)
         return _read(alone, unsaved) if alone else (title, {})
 
 
@@ -116,6 +110,11 @@ def _plain(cell: Any) -> Any:
 
 
 def _opened(data: bytes) -> zipfile.ZipFile:
+    if len(data) > MAX_FILE_MBYTE * 2**20:
+        raise FileError(
+            f"The workbook is larger than {MAX_FILE_MBYTE} MB, the most that is read. "
+            "Delete any Cables sheets, or save the sheet to be read as CSV."
+        )
     source = zipfile.ZipFile(io.BytesIO(data))
     if sum(entry.file_size for entry in source.infolist()) > MOST_UNPACKED_MBYTE * 2**20:
         raise FileError(f"The workbook unpacks to more than {MOST_UNPACKED_MBYTE} MB. {_WAY_OUT}")
@@ -125,7 +124,7 @@ def _opened(data: bytes) -> zipfile.ZipFile:
     return source
 
 
-def _with_one_sheet(data: bytes, title: str) -> bytes | None:
+def _with_one_sheet(data: bytes, title: str, or_first: bool) -> bytes | None:
     """Copy the workbook with only the sheet to be read, so that a long list of cables costs nothing."""
     source, out, tags = _opened(data), io.BytesIO(), 0
 
@@ -152,7 +151,7 @@ def _with_one_sheet(data: bytes, title: str) -> bytes | None:
             if key.endswith("}id") and "chartsheets" not in (path := links[link_id])
         ]
         is_other, _, chosen = min(sheets, key=lambda sheet: sheet[:2])
-        if is_other and title != DESIGNS_SHEET:
+        if is_other and not or_first:
             return None
         copy(posixpath.join("xl", chosen).lstrip("/"), 1)
         for name in set(filter(_SHARED_PART.fullmatch, source.namelist())):
