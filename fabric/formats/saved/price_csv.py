@@ -29,6 +29,7 @@ _HEADINGS = {name: name for name in ("part", *COLUMNS, "currency", "per_usd", "p
 _HEADINGS |= {"id": "part", "part_id": "part", "unit_price": "price", "price_each": "price", "watts_each": "watts"}
 _HEADINGS |= {"price_per_metre": "price_per_m", "price_per_meter": "price_per_m", "per_metre": "price_per_m"}
 _HEADINGS |= dict.fromkeys(("watt", "wattage", "watts_w", "power", "power_w"), "watts")
+_NEEDS = "a header such as part,price,watts, then one part a row"
 _MISSING = {"unknown", "missing", "n/a", "na", "tbd", "?"}
 _MONEY = rf"[A-Z]{{3}}|[{''.join(CURRENCY_SIGNS.values())}]"
 
@@ -70,11 +71,12 @@ def read_price_csv(data: bytes, prices: Prices) -> Prices:
 
     A file in another currency converts the user's other prices by its rate. Without a rate they are left out.
     """
-    table = read_table(decode(data), lambda cell: bool(_heading(cell)[0]), MAX_DESIGNS_PER_FILE)
+    text = decode(data, needs=_NEEDS)
+    table = read_table(text, lambda cell: bool(_heading(cell)[0]), MAX_DESIGNS_PER_FILE)
     headings = [_heading(cell) for cell in table.header.cells] if table else []
     names = [name for name, _ in headings if name]
     if table is None or "part" not in names or not set(names) & set(COLUMNS) or not table.rows:
-        raise FileError("No prices were found. Start with a header such as part,price,watts, then one part a row.")
+        raise FileError(f"No prices were found. Start with {_NEEDS}.")
     if twice := next((name for name in names if names.count(name) > 1), None):
         raise FileError(f"Line {table.header.line}: two columns give {twice}. Remove one of the two.")
     if "length_m" in map(normalise, table.header.cells):

@@ -65,6 +65,7 @@ def test_price_lists_as_people_save_them(text):
         ("part,price\nqm9700,€5\nmm-400g,£5", "Line 3: GBP differs"),
         ("part,price\nqm9700,5\nqm9700,6", "a second price"),
         ("part;price\nqm9700;1.500", "could mean"),
+        ("\n", "empty. It needs a header such as part,price"),
         ("name,radix\nA,36", "No prices were found"),
         (EXPORTERS["bom"].write(Workspace()), "bill of materials"),
     ],
