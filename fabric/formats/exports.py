@@ -24,6 +24,7 @@ from fabric.formats.site_csv import (
     write_trunks_csv,
 )
 from fabric.formats.slurm.write import slurm_notes, slurm_refusal, write_slurm
+from fabric.formats.table import csv_bytes
 from fabric.formats.wirings.caminos import caminos_refusal, write_caminos
 from fabric.formats.wirings.changes_csv import changes_refusal, write_changes_csv
 from fabric.formats.wirings.columns import write_columns
@@ -71,9 +72,9 @@ class Exporter:
         return self.encoded(self.write(workspace, choices))
 
     def encoded(self, content: Content) -> bytes:
-        """A folder becomes a zip. Excel reads a CSV as UTF-8 only after a byte-order mark; plain ASCII needs none."""
+        """The bytes of the file. A folder becomes a zip."""
         if isinstance(content, str):
-            return content.encode("utf-8-sig" if self.mime == _CSV and not content.isascii() else "utf-8")
+            return csv_bytes(content) if self.mime == _CSV else content.encode()
         if isinstance(content, bytes):
             return content
         return _zipped({"README.txt": self.readme} | content if self.readme else content)

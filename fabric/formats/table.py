@@ -51,6 +51,16 @@ def write_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     return out.getvalue()
 
 
+def csv_bytes(text: str) -> bytes:
+    """Encode a CSV. Excel reads it as UTF-8 only after a byte-order mark, and plain ASCII needs none."""
+    return text.encode("utf-8" if text.isascii() else "utf-8-sig")
+
+
+def port_cell(label: str) -> int | str:
+    """Make a whole port a number, since as text it would be guarded. A leg such as 19b stays text."""
+    return int(label) if label.isdigit() else label
+
+
 def _cell(value: object) -> str:
     if isinstance(value, str):
         text = guard(value)

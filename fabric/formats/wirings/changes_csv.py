@@ -8,8 +8,7 @@ from dataclasses import replace
 from operator import attrgetter
 
 from fabric.formats.request import ExportRequest
-from fabric.formats.table import write_table
-from fabric.formats.wirings.faults_csv import port_cell
+from fabric.formats.table import port_cell, write_table
 from fabric.model.units import number
 from fabric.planning.audit.links import Link, revise
 from fabric.planning.audit.matching import plain_name

@@ -1,6 +1,6 @@
 """An audit's faults as a work list."""
 
-from fabric.formats.table import write_table
+from fabric.formats.table import port_cell, write_table
 from fabric.planning.audit.result import Audit
 from fabric.views.audit.fixes import fixes_of
 
@@ -21,8 +21,3 @@ def write_faults_csv(audit: Audit) -> str:
             row += [audit.site_names.get(device, device), audit.racks.get(device)]
         rows.append(row)
     return write_table(_COLUMNS, rows)
-
-
-def port_cell(label: str) -> int | str:
-    """A whole port is a number, and a leg is text."""
-    return int(label) if label.isdigit() else label

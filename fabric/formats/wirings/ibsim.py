@@ -15,6 +15,15 @@ from fabric.model.wiring import Ints, Role, Wiring
 from fabric.planning.study import Study
 from fabric.topologies import wiring_refusal
 
+MAX_SWITCH_PORTS = 254
+SUBNET_ADDRESSES = 49_151
+
+# What ibsim 0.10 can parse, by Gbit/s.
+_RATES = {
+    2.5: "1xSDR", 10: "4xSDR", 20: "4xDDR", 25: "1xEDR", 40: "4xQDR", 50: "1xHDR", 56: "4xFDR", 100: "4xEDR",
+    200: "4xHDR",
+}  # fmt: skip
+
 
 def ways_split(wiring: Wiring, split: int) -> Ints:
     """Count the legs of each device's ports; 1 where no port is split."""
@@ -25,16 +34,6 @@ def ways_split(wiring: Wiring, split: int) -> Ints:
 
 def flat_port(port: Ints, leg: Ints | int, ways: Ints) -> Ints:
     return np.asarray((port - 1) * ways + np.maximum(leg, 1))
-
-
-MAX_SWITCH_PORTS = 254
-SUBNET_ADDRESSES = 49_151
-
-# What ibsim 0.10 can parse, by Gbit/s.
-_RATES = {
-    2.5: "1xSDR", 10: "4xSDR", 20: "4xDDR", 25: "1xEDR", 40: "4xQDR", 50: "1xHDR", 56: "4xFDR", 100: "4xEDR",
-    200: "4xHDR",
-}  # fmt: skip
 
 
 def _rate_gbit_s(gbit_s: float) -> float:

@@ -4,12 +4,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from fabric.formats.table import write_table
+from fabric.formats.table import csv_bytes, port_cell, write_table
 from fabric.formats.wirings.columns import write_columns
 from fabric.model.wiring import Wiring, link_columns
 
 if TYPE_CHECKING:
-    # These load SciPy, which an export should not wait for.
     from fabric.traffic.cuts import MinCut
     from fabric.traffic.loads import Traffic
 
@@ -29,8 +28,5 @@ def write_loads_csv(traffic: "Traffic", cut: "MinCut") -> bytes:
         "in_min_cut": np.isin(np.arange(len(network.down)), cut.links),
     }
     cells = {name: column.tolist() for name, column in columns.items()}
-    # As text, a plain port number would be guarded like a name that looks like a number.
-    for name in ("a_port", "b_port"):
-        cells[name] = [int(port) if port.isdigit() else port for port in cells[name]]
-    text = write_table(list(cells), zip(*cells.values(), strict=True))
-    return text.encode("utf-8" if text.isascii() else "utf-8-sig")
+    cells |= {name: list(map(port_cell, cells[name])) for name in ("a_port", "b_port")}
+    return csv_bytes(write_table(list(cells), zip(*cells.values(), strict=True)))

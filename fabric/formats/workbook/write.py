@@ -19,8 +19,7 @@ from fabric.formats.request import ExportRequest
 from fabric.formats.saved.design_csv import write_design_csv
 from fabric.formats.saved.workspace_json import workspace_document
 from fabric.formats.site_csv import PHASE_COLUMNS, installation_refusal, phase_rows, rack_columns
-from fabric.formats.table import unguard
-from fabric.formats.wirings.faults_csv import port_cell
+from fabric.formats.table import port_cell, unguard
 from fabric.formats.workbook.read import DESIGNS_SHEET, WORKSPACE_SHEET
 from fabric.formats.workbook.sheets import ROWS_MEASURED, WIDEST, Row, Sheets, Shown, Total, sheet_spans
 from fabric.model.errors import quote
