@@ -23,8 +23,8 @@ from fabric.planning.audit.built import (
     LEGS,
     MOST_PORTS,
     ImportedFabric,
+    by_link_end,
     disagreement,
-    link_ends,
     natural_key,
     ordered_wiring,
 )
@@ -92,7 +92,7 @@ def read(text: str) -> ImportedFabric:
         findings.append(Finding(f"Left out {count(repeats, 'row')} that repeat a link.", "rows", level="note"))
     if cells is None:
         return ImportedFabric(wiring, "links CSV", tuple(findings))
-    interfaces = _in_order_of(wiring, names, device, code, cells)
+    interfaces = by_link_end(wiring, names, device, code, cells)
     return ImportedFabric(wiring, "links CSV", (*findings, _interfaces_note(wiring, interfaces)), interfaces=interfaces)
 
 
@@ -194,14 +194,6 @@ def _numbered(device: Ints, code: Ints, cells: NDArray[Any], on_node: Mask) -> I
     if code.max() >= _CODES_A_DEVICE:
         raise FileError(f"The file has more than {MOST_PORTS:,} names of ports. Check the port columns.")
     return code
-
-
-def _in_order_of(wiring: Wiring, names: list[str], device: Ints, code: Ints, cells: NDArray[Any]) -> NDArray[Any]:
-    """The cell of each of the file's ends, by the wiring's sides and links."""
-    places = {name: place for place, name in enumerate(wiring.names)}
-    keys = (np.array([places[name] for name in names])[device] * _CODES_A_DEVICE + code).ravel()
-    order, (new_device, new_code) = np.argsort(keys, kind="stable"), link_ends(wiring)
-    return np.asarray(cells.ravel()[order[np.searchsorted(keys[order], new_device * _CODES_A_DEVICE + new_code)]])
 
 
 def _interfaces_note(wiring: Wiring, interfaces: NDArray[Any]) -> Finding:

@@ -122,6 +122,16 @@ def link_ends(wiring: Wiring) -> tuple[Ints, Ints]:
     return np.stack([wiring.a_device, wiring.b_device], dtype=np.int64), port * LEGS + leg
 
 
+def by_link_end(
+    wiring: Wiring, names: Sequence[str], device: Ints, code: Ints, cells: NDArray[np.object_]
+) -> NDArray[np.object_]:
+    """Arrange a cell for each of a file's ends by the wiring's sides and links. `device` is a place in `names`."""
+    places = {name: place for place, name in enumerate(wiring.names)}
+    keys = (np.array([places[name] for name in names], dtype=np.int64)[device] << 32 | code).ravel()
+    order, (new_device, new_code) = np.argsort(keys, kind="stable"), link_ends(wiring)
+    return np.asarray(cells.ravel()[order[np.searchsorted(keys[order], new_device << 32 | new_code)]])
+
+
 def ordered_wiring(
     names: Sequence[str], roles: Ints, ends: Ints, speed_gbit_s: Floats, plane: Ints | None = None
 ) -> tuple[Wiring, list[Finding]]:

@@ -19,7 +19,7 @@ from fabric.planning.audit.built import (
     ListedLink,
     Listing,
     Port,
-    link_ends,
+    by_link_end,
     ordered_wiring,
 )
 from fabric.planning.audit.interfaces import node_port_codes, switch_port_codes
@@ -99,8 +99,5 @@ def wired(
     roles = np.array([ANY_SWITCH if name in switches else Role.NODE for name in names])
     ends = np.stack([device.reshape(2, -1), *np.divmod(codes.reshape(2, -1), LEGS)], axis=1)
     wiring, findings = ordered_wiring(names, roles, ends, np.array([link.gbit_s for link in links], float), planes)
-    place_of = {name: place for place, name in enumerate(wiring.names)}
-    keys = np.array([place_of[name] for name in names])[device] << 32 | codes
-    order, (new_device, new_code) = np.argsort(keys), link_ends(wiring)
-    interfaces = np.array(spelled, dtype=object)[order[np.searchsorted(keys[order], new_device << 32 | new_code)]]
+    interfaces = by_link_end(wiring, names, device, codes, np.array(spelled, dtype=object))
     return ImportedFabric(wiring, kind, tuple(findings), interfaces=interfaces)
