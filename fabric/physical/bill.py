@@ -12,6 +12,7 @@ import numpy as np
 
 from fabric.model.articles import Article
 from fabric.model.certainty import Certainty
+from fabric.model.cluster import COMPUTE
 from fabric.model.errors import FabricError
 from fabric.model.findings import Finding
 from fabric.model.parts import KWH, Kind, Part
@@ -23,7 +24,7 @@ from fabric.physical.cabling import Cabling, cabling_of
 from fabric.physical.caveats import caveats, estimated_figures, misfits, oversized_hall
 from fabric.physical.floor import Floor
 from fabric.physical.hardware import hardware_of
-from fabric.physical.installation import COMPUTE, Installation, Item
+from fabric.physical.installation import Installation, Item
 from fabric.physical.media import offers
 from fabric.physical.patching import nothing_reaches
 from fabric.physical.racks import rack_plan_for

@@ -13,8 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fabric.model.articles import Article
-from fabric.model.cluster import COMPUTE as COMPUTE
-from fabric.model.cluster import MAIN_POOL as MAIN_POOL
+from fabric.model.cluster import COMPUTE
 from fabric.model.numbers import plain_number
 from fabric.model.wiring import Ints, Wiring, link_columns
 from fabric.physical.halls import Halls

@@ -4,13 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 
+from fabric.model.cluster import COMPUTE, MAIN_POOL
 from fabric.model.prices import Prices
 from fabric.model.sizing import Sizing
 from fabric.model.wiring import Ints, Role, Wiring
 from fabric.physical.cabling import tiers_of
 from fabric.physical.floor import Floor
 from fabric.physical.hardware import Hardware
-from fabric.physical.installation import COMPUTE, MAIN_POOL, Ends, Installation, Item, LateTexts, empty_installation
+from fabric.physical.installation import Ends, Installation, Item, LateTexts, empty_installation
 from fabric.physical.patching import NewLinks, add_links, interface_names
 from fabric.physical.racking import Batch, put
 from fabric.physical.racks import switch_load

@@ -3,10 +3,10 @@
 from functools import lru_cache
 
 from fabric.model.address_pools import AddressPools
+from fabric.model.cluster import COMPUTE
 from fabric.model.phasing import SPINES_FIRST
 from fabric.model.switches import Switch, switch_of
 from fabric.physical.addresses import AddressPlan, plan_addresses, plan_of_part, with_passing_links
-from fabric.physical.installation import COMPUTE
 from fabric.planning.study import Study
 from fabric.topologies.naming import Naming
 

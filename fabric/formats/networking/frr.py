@@ -10,12 +10,13 @@ from fabric.formats.networking.addresses_csv import LOOPBACK, MANAGEMENT_GATEWAY
 from fabric.formats.networking.containerlab import lab_files, linux_names
 from fabric.formats.request import ExportRequest
 from fabric.formats.site_csv import installation_refusal
+from fabric.model.cluster import COMPUTE
 from fabric.model.errors import FabricError
 from fabric.model.switches import TECHNOLOGY_TITLES
 from fabric.model.units import listed
 from fabric.model.wiring import Ints
 from fabric.physical.addresses import Mask
-from fabric.physical.installation import COMPUTE, Texts
+from fabric.physical.installation import Texts
 from fabric.planning.addressing import ethernet_networks, technologies_of
 
 # The most that FRR's own packages are built for.

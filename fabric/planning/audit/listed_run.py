@@ -6,10 +6,11 @@ from dataclasses import replace
 import numpy as np
 
 from fabric.model.cages import linux_name
+from fabric.model.cluster import COMPUTE
 from fabric.model.findings import Finding
 from fabric.model.sizing import Sizing
 from fabric.model.wiring import Ints, Role, Wiring, port_label
-from fabric.physical.installation import COMPUTE, Installation
+from fabric.physical.installation import Installation
 from fabric.planning.audit.bandwidth import BandwidthCost, bandwidth_between, bandwidth_cost
 from fabric.planning.audit.built import ANY_SWITCH, Alias, ImportedFabric, ordered_wiring
 from fabric.planning.audit.by_names import comparable
