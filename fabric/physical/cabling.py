@@ -1,7 +1,6 @@
 """Each tier's cables and modules, counted from the sizing. It is quick, and equals what the installation holds."""
 
 from collections import Counter
-from math import ceil
 from typing import NamedTuple
 
 import numpy as np
@@ -99,7 +98,7 @@ def _tallies(floor: Floor, to_nodes: Span, per_cage: int) -> dict[int, Tally]:
 
 def _at_mean_length(floor: Floor, racks: int, amount: int) -> Ints:
     """Count links by grade, all at the mean route within so many racks: a third of their width and depth."""
-    rows, columns = ceil(racks / floor.columns), min(racks, floor.columns)
+    rows, columns = ceil_div(racks, floor.columns), min(racks, floor.columns)
     route = route_m(floor.rack_plan.site, np.array([(rows - 1) / 3]), (columns - 1) / 3)
     return by_grade(grades_of(route)) * amount
 

@@ -233,10 +233,7 @@ class _Attempt:
         if not (network := self.plan.carrier(OUT_OF_BAND)):
             return
         self._add_pdus(more_racks)
-        devices, speed = (
-            self.installation.devices,
-            min(max(_MANAGEMENT_PORT_GBIT_S, network.slowest_gbit_s), network.leaf.link_gbit_s),
-        )
+        devices, speed = self.installation.devices, network.nearest_gbit_s(_MANAGEMENT_PORT_GBIT_S)
         by_speed = {speed: [np.flatnonzero((devices.role != Role.NODE) | (devices.kind == PDU))]}
         for pool in self.plan.pools:
             if ports := pool.ports.get(OUT_OF_BAND):

@@ -24,6 +24,7 @@ from fabric.model.cluster import (
 from fabric.model.errors import quote
 from fabric.model.limits import MAX_CLUSTER_LINKS
 from fabric.model.node_text import node_catalogue
+from fabric.model.numbers import ceil_div
 from fabric.model.sizing import Sizing
 from fabric.model.switches import switch_of
 from fabric.model.topology import Topology
@@ -215,8 +216,8 @@ def _ports(plan: ClusterPlan, own: PoolSpec, usual: dict[str, str]) -> dict[str,
     ports = {}
     for role, text in usual.items():
         if (network := plan.carrier(role)) and (amount := parse_ports(text).amount):
-            gbit_s = min(max(parse_ports(text).gbit_s, network.slowest_gbit_s), network.leaf.link_gbit_s)
-            ports[role] = Ports(ceil(amount / network.leaf.planes) * network.leaf.planes, gbit_s)
+            gbit_s = network.nearest_gbit_s(parse_ports(text).gbit_s)
+            ports[role] = Ports(ceil_div(amount, network.leaf.planes) * network.leaf.planes, gbit_s)
     for key, text in (own.ports or {}).items():
         named = next((each for each in plan.networks if each.name == key), None)
         role, mine = key if key in ROLES or not named else named.roles[0], parse_ports(text)

@@ -16,7 +16,7 @@ from fabric.physical.cluster_plan import MANAGEMENT_SWITCHES, SITE, Network
 from fabric.physical.hardware import Hardware
 from fabric.physical.installation import Cables, Ends, Installation, LateTexts, Links, Modules
 from fabric.physical.media import Span
-from fabric.physical.networks import NODE_INTERFACES, on_nodes
+from fabric.physical.networks import on_nodes
 from fabric.physical.patching import NewLinks, add_links, interface_names
 from fabric.topologies.seating import Group
 
@@ -43,8 +43,7 @@ def _on_switch(hardware: Hardware, device: Ints, place: Ints, ways: int) -> Ends
     """`place` counts links from the first cage, of which each holds `ways`."""
     (cage, slot), legs = np.divmod(place, ways), ways // hardware.ports_per_cage
     port, leg = np.divmod(place, legs)
-    style = hardware.model.interfaces if hardware.model else "cumulus"
-    names = interface_names(style, cage, slot, ways, hardware.cage.lanes or 1)
+    names = interface_names(hardware, cage, slot, ways)
     return _ends(device, port + 1, (leg + 1) * (legs > 1), cage, slot, names)
 
 
@@ -81,7 +80,7 @@ class _Cabler:
         self.interfaces: dict[str, Ints] = defaultdict(lambda: np.zeros(len(devices), dtype=np.int32))
         is_main, ports = devices.pool == MAIN_POOL, main.attachment.ports_per_node * compute.planes
         self.ports[is_main], self.cages[is_main] = ports, ceil_div(ports, compute.ports_per_node_cage)
-        self.interfaces[self._stem(compute)[0]][is_main] = ports
+        self.interfaces[compute.node_interface[0]][is_main] = ports
         # A switch's management port follows all its others.
         for network in racked.plan.networks:
             is_its = devices.network == network.name
@@ -93,10 +92,6 @@ class _Cabler:
                 extra = sum(each[0] for each in hardware.model.extra_cages) if hardware.model else 0
                 self.cages[is_its & rows] = cages + extra
                 self.ports[is_its & rows] = cages * hardware.ports_per_cage + extra
-
-    @staticmethod
-    def _stem(hardware: Hardware) -> tuple[str, int]:
-        return NODE_INTERFACES.get(hardware.technology or "", ("eth", 1))
 
     def links_of(self, placed: Placed) -> NewLinks:
         """List a network's links: to servers, group by group, and then between switches."""
@@ -137,7 +132,7 @@ class _Cabler:
         cage, in_cage = _nic_cage(group.gbit_s, leaf.cage), 1
         if pool and network.name == COMPUTE and pool.adapter.cage.form and leaf.cage.form != "RJ45":
             cage, in_cage = pool.adapter.cage, min(pool.adapter.nics_per_cage, group.ports)
-        stem, first = self._stem(leaf) if pool else ("mgmt", 0)
+        stem, first = leaf.node_interface if pool else ("mgmt", 0)
         number = self.interfaces[stem][devices] + turn
         names = LateTexts(lambda: np.array([f"{stem}{first + n}" for n in range(number.max() + 1)], object)[number])
         own_cage, slot = np.divmod(turn, in_cage)

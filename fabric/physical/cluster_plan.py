@@ -17,6 +17,7 @@ from fabric.model.cluster import (
     Ports,
 )
 from fabric.model.errors import DesignError, quote
+from fabric.model.numbers import ceil_div
 from fabric.model.sizing import Sizing
 from fabric.physical.hardware import Hardware
 from fabric.physical.racks import Load
@@ -79,6 +80,10 @@ class Network:
             return 0
         return max(10, cage.lane_gbit_s / 4) if self.leaf.technology == "ethernet" else min(100, cage.lane_gbit_s)
 
+    def nearest_gbit_s(self, gbit_s: float) -> float:
+        """The speed nearest to this one that a leaf's port can run at."""
+        return min(max(gbit_s, self.slowest_gbit_s), self.leaf.link_gbit_s)
+
     def ways(self, gbit_s: float) -> int:
         """The links of this speed in one cage."""
         leaf = self.leaf
@@ -119,6 +124,11 @@ class ClusterPlan:
         return next((network for network in self.networks if role in network.roles), None)
 
     @property
+    def storage_network(self) -> Network:
+        """The network that storage servers are reached by: the compute network, unless another carries storage."""
+        return self.carrier(STORAGE) or self.networks[0]
+
+    @property
     def hanging_from(self) -> Network | None:
         """The network that the out-of-band switches' uplinks go to. Without one they are joined among themselves."""
         below, above = self.carrier(OUT_OF_BAND), self.carrier(IN_BAND)
@@ -149,7 +159,7 @@ class ClusterPlan:
             speed = min(below.uplinks.gbit_s if below.uplinks else 0, network.leaf.link_gbit_s)
             groups.append(Group(MANAGEMENT_SWITCHES, management_switches, 2, speed, network.ways(speed)))
         if network.spec.site_gbit_s:
-            speed = min(max(_SITE_PORT_GBIT_S, network.slowest_gbit_s), network.leaf.link_gbit_s)
+            speed = network.nearest_gbit_s(_SITE_PORT_GBIT_S)
             groups.append(Group(SITE, ceil(network.spec.site_gbit_s / speed / planes), 1, speed, network.ways(speed)))
         return tuple(
             g._replace(spread=network.redundancy) if g.pool in (SITE, MANAGEMENT_SWITCHES) else g for g in groups
@@ -182,7 +192,7 @@ class ClusterPlan:
         if network.roles != (OUT_OF_BAND,):
             return rules
         domain = self.main.attachment.nodes_per_domain
-        least = _OUT_OF_BAND_LEAVES_PER_DOMAIN * ceil(self.main.node_count / domain) if domain > 1 else 1
+        least = _OUT_OF_BAND_LEAVES_PER_DOMAIN * ceil_div(self.main.node_count, domain) if domain > 1 else 1
         # A count that the user gave may fill the switches.
         cages = round(network.leaf.leaf_cages * (1 if spec.leaves else _OUT_OF_BAND_FILL))
         return rules._replace(

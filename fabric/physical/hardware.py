@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from math import ceil
 
 from fabric.model.adapters import Adapter, adapter_of
 from fabric.model.articles import Article, switch_article
@@ -15,6 +14,9 @@ from fabric.model.switches import Switch, switch_of
 from fabric.model.topology import Topology
 from fabric.physical.media import Span
 from fabric.topologies.node_fit import ports_for_nics
+
+# Ethernet ports count from eth1, since eth0 is left for management.
+_NODE_INTERFACES = {"infiniband": ("mlx5_", 0), "omni-path": ("hfi1_", 0), "slingshot": ("hsn", 0)}
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +47,11 @@ class Hardware:
     @property
     def cage(self) -> Cage:
         return self.model.cage if self.model else Cage()
+
+    @property
+    def node_interface(self) -> tuple[str, int]:
+        """The stem of Linux's names for a node's ports on this network, and the number of the first."""
+        return _NODE_INTERFACES.get(self.technology or "", ("eth", 1))
 
     @cached_property
     def ports_per_nic(self) -> int:
@@ -99,7 +106,7 @@ def _hardware(switch: str | None, *values: object) -> Hardware:
         leaf=switch_article(leaf, switch),
         spine=switch_article(spine, switch),
         leaf_cages=radix // per_cage,
-        spine_cages=ceil(spine_ports / per_cage),
+        spine_cages=ceil_div(spine_ports, per_cage),
         ports_per_cage=per_cage,
         link_gbit_s=gbit_s,
         split=topology.split,

@@ -23,8 +23,6 @@ from fabric.topologies.subset import places_in_whole
 SWITCH_TIERS = {Role.LEAF: "leaves", Role.SPINE: "spines", Role.CORE: "cores"}
 
 _NEVER = 1_000_000
-# Linux's names for a port, by technology, and the number of the first. eth0 is left for management.
-NODE_INTERFACES = {"infiniband": ("mlx5_", 0), "omni-path": ("hfi1_", 0), "slingshot": ("hsn", 0)}
 
 
 def install_compute(
@@ -105,9 +103,8 @@ def wiring_links(
         cage, place = np.divmod(port - 1, per_cage)
         faces_nodes = is_leaf[device] & (cage >= first // per_cage) & (cage * per_cage < first + sizing.down_ports)
         ways = np.where(faces_nodes, hardware.split, 1).astype(np.int32)
-        slot, model = place * ways + np.maximum(leg, 1) - 1, hardware.model
-        style, lanes = model.interfaces if model else "cumulus", hardware.cage.lanes or 1
-        return Ends(rows[device], port, leg, cage, slot, interface_names(style, cage, slot, ways * per_cage, lanes))
+        slot = place * ways + np.maximum(leg, 1) - 1
+        return Ends(rows[device], port, leg, cage, slot, interface_names(hardware, cage, slot, ways * per_cage))
 
     a = on_nodes(installation, hardware, rows[wiring.a_device[to_node]], wiring.a_port[to_node])
     a = a.joined(on_switches(wiring.a_device[between], wiring.a_port[between], no_leg[between]))
@@ -126,7 +123,7 @@ def on_nodes(installation: Installation, hardware: Hardware, device: Ints, port:
     for end in (old, installation.links.b):
         np.maximum.at(cages, end.device, end.cage + 1)
     number = port - 1 + np.bincount(old.device, minlength=device_count)[device]
-    stem, first = NODE_INTERFACES.get(hardware.technology or "", ("eth", 1))
+    stem, first = hardware.node_interface
     names = [f"{stem}{first + each}" for each in range(number.max() + 1)]
     own = [nic.name or "" for nic in hardware.node.fabric_nics] if hardware.node else []
     if all(own) and len(set(own)) == len(own) >= len(names):

@@ -15,6 +15,7 @@ from fabric.model.prices import Prices
 from fabric.model.units import number
 from fabric.model.wiring import Ints
 from fabric.physical.cabling import Tier
+from fabric.physical.hardware import Hardware
 from fabric.physical.installation import Cables, Ends, Floats, Installation, Item, LateTexts, Links, Modules, Texts
 from fabric.physical.media import Choice, choose, grade_count, hardest, stock_lengths_m
 
@@ -34,8 +35,9 @@ class NewLinks(NamedTuple):
     plane: Ints
 
 
-def interface_names(style: str, cage: Ints, slot: Ints, slots: Ints | int, lanes: int = 8) -> LateTexts:
+def interface_names(hardware: Hardware, cage: Ints, slot: Ints, slots: Ints | int) -> LateTexts:
     """A switch's name for each of these links, of which its cage is set up for `slots`."""
+    style, lanes = hardware.model.interfaces if hardware.model else "cumulus", hardware.cage.lanes or 1
     return LateTexts(lambda: _interface_names(style, cage, slot, slots, lanes))
 
 

@@ -7,13 +7,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fabric.model.errors import FabricError
 from fabric.model.numbers import place_in_group
-from fabric.model.units import number
 from fabric.model.wiring import Ints, Role
 from fabric.physical.halls import Halls
 from fabric.physical.installation import Devices, Installation, Item
-from fabric.physical.racks import Load
+from fabric.physical.racks import Load, check_fits
 
 
 class Batch(NamedTuple):
@@ -77,11 +75,7 @@ def add_devices(
     fill the racks from `first_rack` on; by default only new ones. `closed` racks take none.
     """
     load, limit, halls, amount = batch.load, installation.rack, installation.halls, len(batch.names)
-    if not (per_rack := limit.holds(load)):
-        raise FabricError(
-            f"A {batch.model} of {number(load.units)}U and {number(load.kw)} kW does not fit a rack of "
-            f"{limit.units}U and {number(limit.kw)} kW. Raise the site's rack height or power."
-        )
+    check_fits(batch.model, load, limit)
     units, kw = installation.rack_loads()
     room = np.floor(np.minimum((limit.units - units) / load.units, (limit.kw - kw) / load.kw) + 1e-9).astype(int)
     if closed is not None:
@@ -93,7 +87,7 @@ def add_devices(
     else:
         racks = _nearest_with_room(halls, room, near)
     homeless = racks < 0
-    racks[homeless] = halls.rack_count + np.arange(homeless.sum()) // per_rack
+    racks[homeless] = halls.rack_count + np.arange(homeless.sum()) // limit.holds(load)
     if homeless.any():
         rack_kw = np.bincount(racks) * load.kw
         rack_kw[: len(kw)] += kw

@@ -62,6 +62,15 @@ def switch_load(switch: Part, cages: int, cage_gbit_s: float, prices: Prices) ->
     return Load(switch.rack_units, (watts(switch) + cages * cage_watts) / 1000)
 
 
+def check_fits(noun: str, load: Load, rack: Load) -> None:
+    """Refuse a device that is too tall or too hungry for an empty rack."""
+    if not rack.holds(load):
+        raise FabricError(
+            f"A {noun} of {number(load.units)}U and {number(load.kw)} kW does not fit a rack of {rack.units}U and "
+            f"{number(rack.kw)} kW. Raise the site's rack height or power."
+        )
+
+
 def _server(node: NodeTopology, site: Site) -> Load:
     usual = usual_size(node)
     units = node.rack_units or min(usual.rack_units, site.rack_units / (node.nodes_per_rack or 1))
@@ -78,9 +87,5 @@ def rack_plan_for(hardware: Hardware, node: NodeTopology | None, prices: Prices,
     needed_kw = max(server.kw * (sold_per_rack or 1) + _SWITCH_ALLOWANCE_KW, leaf.kw, spine.kw)
     rack = Load(site.rack_units, site.rack_kw or max(USUAL_RACK_KW, ceil(needed_kw)))
     for noun, load in (("node", server), ("leaf", leaf), ("spine", spine)):
-        if not rack.holds(load):
-            raise FabricError(
-                f"A {noun} of {number(load.units)}U and {number(load.kw)} kW does not fit a rack of {rack.units}U and "
-                f"{number(rack.kw)} kW. Raise the site's rack height or power."
-            )
+        check_fits(noun, load, rack)
     return RackPlan(site, rack, server, leaf, spine, min(rack.holds(server), sold_per_rack or rack.holds(server)))

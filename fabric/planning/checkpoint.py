@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fabric.model.cluster import COMPUTE, MAIN_POOL, STORAGE
+from fabric.model.cluster import COMPUTE, MAIN_POOL
 from fabric.model.errors import FabricError
 from fabric.planning.resilience import network_traffic
 from fabric.planning.study import Study
@@ -51,7 +51,7 @@ def estimate_checkpoint(study: Study, gbyte: float = USUAL_CHECKPOINT_GBYTE) -> 
     if not study.cluster or not (target := storage_pool(study)):
         raise FabricError("A checkpoint needs storage servers. Add a pool of the kind storage.")
     plan = study.cluster.plan
-    network, pool = (plan.carrier(STORAGE) or plan.networks[0]).name, next(p for p in plan.pools if p.name == target)
+    network, pool = plan.storage_network.name, next(p for p in plan.pools if p.name == target)
     one = study.only(network)
     whole, links, devices = network_traffic(one).network, one.installation.links, one.installation.devices
     is_main = devices.pool[links.a.device] == MAIN_POOL

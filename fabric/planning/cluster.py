@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from fabric.model.blueprints import blueprint_of, is_one_of
-from fabric.model.cluster import COMPUTE, MAIN_POOL, OUT_OF_BAND, STORAGE
+from fabric.model.cluster import COMPUTE, MAIN_POOL, OUT_OF_BAND
 from fabric.model.findings import Finding
 from fabric.model.numbers import without_noise
 from fabric.model.phasing import SPINES_FIRST
@@ -142,11 +142,11 @@ def _rates(pool: Pool, plan: ClusterPlan, sized: dict[str, Mixed]) -> dict[str, 
 
 def storage_gbyte_s(study: "Study") -> float | None:
     """What the storage servers deliver in all: each its own throughput, or what its network lets it send."""
-    if not study.cluster or not (plan := study.cluster.plan):
+    if not study.cluster:
         return None
-    network = (plan.carrier(STORAGE) or plan.networks[0]).name
+    plan = study.cluster.plan
     rates = [
-        pool.nodes * min(pool.gbyte_s, figures.gbyte_s_by_network.get(network, 0))
+        pool.nodes * min(pool.gbyte_s, figures.gbyte_s_by_network.get(plan.storage_network.name, 0))
         for pool, figures in zip(plan.pools, study.pools, strict=True)
         if pool.gbyte_s
     ]
