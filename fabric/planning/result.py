@@ -13,32 +13,44 @@ if TYPE_CHECKING:
     from fabric.planning.study import Study
 
 _FIGURES = figures_in("data")
-# What the figures rest on. `power_is` and `cost_method` keep the words that they were released with.
-_CONTEXT: dict[str, Callable[["Study"], object]] = {
-    "all_to_all_threshold": lambda study: study.threshold,
-    "currency": lambda study: study.prices.currency,
-    "power_is": lambda study: "typical" if study.compute_bill.power_is == "exact" else study.compute_bill.power_is,
-    "cost_method": lambda study: "rack layout" if study.bill.is_laid_out else "closed form",
-    "pricing": lambda study: pricing_text(study.prices, study.site),
-    "warnings": lambda study: study.warnings,
-    "network_technology": lambda study: technology_of(study.bill.switch),
-    "phase_costs": lambda study: study.bill.phase_costs,
-    "networks": lambda study: [each._asdict() for each in study.networks if study.network in (None, each.name)],
-    "pools": lambda study: [each._asdict() for each in study.pools],
-}
-_CONTEXT_HELP = {
-    "all_to_all_threshold": "The share of line rate from which a design is fit for all-to-all.",
-    "currency": "That of every cost. A cost or a power is null, with a warning, where a part's figure is missing.",
-    "power_is": "`typical`, or `estimate` for a closed form and where no source gives a named switch's wattage.",
-    "cost_method": "`rack layout`, or `closed form` for a fabric that is too large to lay out.",
-    "pricing": "The prices and site settings that differ from the defaults, as JSON text that `evaluate` takes back.",
-    "warnings": "A list of sentences.",
-    "network_technology": "`infiniband`, `ethernet`, `slingshot` or `omni-path`, or null for a generic switch.",
-    "phase_costs": "A list of what each phase spends.",
-    "networks": "For each network: its `name`, `roles`, `switch`, `technology`, counts, `cost` and `power_kw`, the "
-    "`oversubscription` of its worst leaf, and `links_by_pool`.",
-    "pools": "For each pool of servers: its `name`, `kind`, `node_count`, `ports` and `power_kw`. "
-    "`gbyte_s_by_network` is a floor on each server's rate, and `per_node_gbyte_s` is that of its first network.",
+# What the figures rest on, with its help. `power_is` and `cost_method` keep the words that they were released with.
+_CONTEXT: dict[str, tuple[Callable[["Study"], object], str]] = {
+    "all_to_all_threshold": (
+        lambda study: study.threshold,
+        "The share of line rate from which a design is fit for all-to-all.",
+    ),
+    "currency": (
+        lambda study: study.prices.currency,
+        "That of every cost. A cost or a power is null, with a warning, where a part's figure is missing.",
+    ),
+    "power_is": (
+        lambda study: "typical" if study.compute_bill.power_is == "exact" else study.compute_bill.power_is,
+        "`typical`, or `estimate` for a closed form and where no source gives a named switch's wattage.",
+    ),
+    "cost_method": (
+        lambda study: "rack layout" if study.bill.is_laid_out else "closed form",
+        "`rack layout`, or `closed form` for a fabric that is too large to lay out.",
+    ),
+    "pricing": (
+        lambda study: pricing_text(study.prices, study.site),
+        "The prices and site settings that differ from the defaults, as JSON text that `evaluate` takes back.",
+    ),
+    "warnings": (lambda study: study.warnings, "A list of sentences."),
+    "network_technology": (
+        lambda study: technology_of(study.bill.switch),
+        "`infiniband`, `ethernet`, `slingshot` or `omni-path`, or null for a generic switch.",
+    ),
+    "phase_costs": (lambda study: study.bill.phase_costs, "A list of what each phase spends."),
+    "networks": (
+        lambda study: [each._asdict() for each in study.networks if study.network in (None, each.name)],
+        "For each network: its `name`, `roles`, `switch`, `technology`, counts, `cost` and `power_kw`, the "
+        "`oversubscription` of its worst leaf, and `links_by_pool`.",
+    ),
+    "pools": (
+        lambda study: [each._asdict() for each in study.pools],
+        "For each pool of servers: its `name`, `kind`, `node_count`, `ports` and `power_kw`. "
+        "`gbyte_s_by_network` is a floor on each server's rate, and `per_node_gbyte_s` is that of its first network.",
+    ),
 }
 # A spreadsheet may refer to these columns by place, so new ones follow them.
 _RELEASED_ORDER = """
@@ -83,11 +95,11 @@ class Result:
 def result_help() -> dict[str, str]:
     """Say what each key holds. A figure shares its entry with the key of its certainty."""
     figures = {f"{figure.key} {figure.certainty_key}".strip(): figure.help for figure in _FIGURES}
-    return figures | {key: _CONTEXT_HELP[key] for key in _CONTEXT}
+    return figures | {key: help_text for key, (_, help_text) in _CONTEXT.items()}
 
 
 def result_of(study: "Study") -> Result:
-    values = {key: compute(study) for key, compute in _CONTEXT.items()}
+    values = {key: compute(study) for key, (compute, _) in _CONTEXT.items()}
     for figure in _FIGURES:
         values[figure.key], certainty = figure.compute(study)
         if figure.certainty_key:
