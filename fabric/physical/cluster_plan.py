@@ -166,13 +166,13 @@ class ClusterPlan:
         )
 
     def sized(self, network: Network, groups: tuple[Group, ...], least_leaves: int = 1) -> Mixed | None:
-        """Size a network. Returns None if it has no ports, or is a compute network just as its design has it."""
+        """Size a network. Returns None if it serves no device, or is a compute network just as its design has it."""
         leaf, spec = network.leaf, network.spec
         try:
             if network.name != COMPUTE:
-                return (
-                    _size_network(groups, self._shape(network), self._rules(network, least_leaves)) if groups else None
-                )
+                if all(group.pool == SITE for group in groups):
+                    return None
+                return _size_network(groups, self._shape(network), self._rules(network, least_leaves))
             if len(groups) == 1 and not (spec.spineless and self.main.leaves == 2):
                 return None
             mixed = _share_network(self.main, groups, leaf.ports_per_cage, spineless=bool(spec.spineless))

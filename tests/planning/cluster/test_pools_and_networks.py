@@ -218,3 +218,12 @@ def test_one_network_does_not_inherit_the_result_of_all():
     study = Study(SUPERPOD)
     assert len(study.result.networks) > 1
     assert study.only("storage").result == Study(SUPERPOD).only("storage").result
+
+
+@pytest.mark.parametrize("redundancy", [1, 2])
+def test_a_network_that_leads_only_to_the_site_has_no_switches(redundancy):
+    network = {"name": "in-band", "site_gbit_s": 100, "redundancy": redundancy}
+    spec = {"pools": [{"name": "node", "ports": {"in-band": "0"}}], "networks": [network]}
+    study = Study(Design(**GPUS, cluster_spec=spec))
+    assert [each["name"] for each in study.result.networks] == ["compute"]
+    assert any("No server has a port on the network in-band" in finding.what for finding in study.findings)
