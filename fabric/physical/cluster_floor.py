@@ -233,10 +233,7 @@ class _Attempt:
         if not (network := self.plan.carrier(OUT_OF_BAND)):
             return
         self._add_pdus(more_racks)
-        devices, speed = (
-            self.installation.devices,
-            min(max(_MANAGEMENT_PORT_GBIT_S, network.slowest_gbit_s), network.leaf.link_gbit_s),
-        )
+        devices, speed = self.installation.devices, network.nearest_gbit_s(_MANAGEMENT_PORT_GBIT_S)
         by_speed = {speed: [np.flatnonzero((devices.role != Role.NODE) | (devices.kind == PDU))]}
         for pool in self.plan.pools:
             if ports := pool.ports.get(OUT_OF_BAND):
@@ -257,7 +254,7 @@ class _Attempt:
         self.pools[MANAGEMENT_SWITCHES] = self._add_network(network, mixed, by_rack)
 
     def _add_pdus(self, more_racks: Ints) -> None:
-        """In each rack that is in use, or that the out-of-band switches will be the first to use."""
+        """Add PDUs to each rack that is in use, or that the out-of-band switches will be the first to use."""
         installation, racks = self.installation, np.union1d(self.occupied, more_racks)
         devices, (_, kw) = installation.devices, installation.rack_loads()
         if (beyond := int(racks.max()) + 1 - len(kw)) > 0:

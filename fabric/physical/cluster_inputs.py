@@ -24,6 +24,7 @@ from fabric.model.cluster import (
 from fabric.model.errors import quote
 from fabric.model.limits import MAX_CLUSTER_LINKS
 from fabric.model.node_text import node_catalogue
+from fabric.model.numbers import ceil_div
 from fabric.model.sizing import Sizing
 from fabric.model.switches import switch_of
 from fabric.model.topology import Topology
@@ -113,7 +114,7 @@ def _compute(spec: NetworkSpec, roles: tuple[str, ...], hardware: Hardware, swit
 
 def _network(spec: NetworkSpec, roles: tuple[str, ...]) -> Network:
     def hardware(switch: str, gbit_s: float | None = None) -> Hardware:
-        """As the switch is sold, or in its slowest mode that has this speed."""
+        """Set a switch up as it is sold, or in its slowest mode that has this speed."""
         modes = switch_of(switch).modes
         mode = next((mode for mode in reversed(modes) if gbit_s and mode.link_gbit_s >= gbit_s), modes[0])
         return hardware_of(Topology(radix=mode.radix, link_gbit_s=mode.link_gbit_s), switch)
@@ -215,8 +216,8 @@ def _ports(plan: ClusterPlan, own: PoolSpec, usual: dict[str, str]) -> dict[str,
     ports = {}
     for role, text in usual.items():
         if (network := plan.carrier(role)) and (amount := parse_ports(text).amount):
-            gbit_s = min(max(parse_ports(text).gbit_s, network.slowest_gbit_s), network.leaf.link_gbit_s)
-            ports[role] = Ports(ceil(amount / network.leaf.planes) * network.leaf.planes, gbit_s)
+            gbit_s = network.nearest_gbit_s(parse_ports(text).gbit_s)
+            ports[role] = Ports(ceil_div(amount, network.leaf.planes) * network.leaf.planes, gbit_s)
     for key, text in (own.ports or {}).items():
         named = next((each for each in plan.networks if each.name == key), None)
         role, mine = key if key in ROLES or not named else named.roles[0], parse_ports(text)

@@ -13,8 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fabric.model.articles import Article
-from fabric.model.cluster import COMPUTE as COMPUTE
-from fabric.model.cluster import MAIN_POOL as MAIN_POOL
+from fabric.model.cluster import COMPUTE
 from fabric.model.numbers import plain_number
 from fabric.model.wiring import Ints, Wiring, link_columns
 from fabric.physical.halls import Halls
@@ -263,7 +262,7 @@ class Installation:
         return units, kw
 
     def renamed(self, names: tuple[str, ...]) -> "Installation":
-        """With other names for the first devices. Where a name changes, labels follow it."""
+        """Give the first devices other names. Where a name changes, labels follow it."""
         new = np.concatenate([np.array(names, dtype=object), self.devices.name[len(names) :]])
         stems = np.where(new == self.devices.name, self.devices.label_stem, new + "-")
         return replace(self, devices=replace(self.devices, name=new, label_stem=stems))

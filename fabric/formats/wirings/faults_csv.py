@@ -1,6 +1,6 @@
 """An audit's faults as a work list."""
 
-from fabric.formats.table import write_table
+from fabric.formats.table import port_cell, write_table
 from fabric.planning.audit.result import Audit
 from fabric.views.audit.fixes import fixes_of
 
@@ -11,7 +11,7 @@ _COLUMNS = (
 
 
 def write_faults_csv(audit: Audit) -> str:
-    """In the order of the work. The ends are the design's, but for an unexpected link."""
+    """Write the faults in the order of the work. The ends are the design's, but for an unexpected link."""
     rows = []
     for fix in fixes_of(audit):
         kind, (a, b, speed_gbit_s, _), found, label = fix.fault[:4]
@@ -21,8 +21,3 @@ def write_faults_csv(audit: Audit) -> str:
             row += [audit.site_names.get(device, device), audit.racks.get(device)]
         rows.append(row)
     return write_table(_COLUMNS, rows)
-
-
-def port_cell(label: str) -> int | str:
-    """A whole port is a number, and a leg is text."""
-    return int(label) if label.isdigit() else label

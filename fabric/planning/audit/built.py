@@ -16,7 +16,7 @@ from fabric.model.wiring import Ints, Role, Wiring
 from fabric.traffic.arrays import Floats, Mask
 
 ANY_SWITCH = -1
-"""In place of a Role, for a switch whose tier is to be inferred."""
+"""Stands in place of a Role, for a switch whose tier is to be inferred."""
 
 # A port's code is its number × LEGS + its leg.
 LEGS, MOST_PORTS = 27, 65_535
@@ -120,6 +120,16 @@ def link_ends(wiring: Wiring) -> tuple[Ints, Ints]:
     a_leg = np.zeros_like(wiring.b_leg) if wiring.a_leg is None else wiring.a_leg
     port, leg = np.stack([wiring.a_port, wiring.b_port], dtype=np.int64), np.stack([a_leg, wiring.b_leg])
     return np.stack([wiring.a_device, wiring.b_device], dtype=np.int64), port * LEGS + leg
+
+
+def by_link_end(
+    wiring: Wiring, names: Sequence[str], device: Ints, code: Ints, cells: NDArray[np.object_]
+) -> NDArray[np.object_]:
+    """Arrange a cell for each of a file's ends by the wiring's sides and links. `device` is a place in `names`."""
+    places = {name: place for place, name in enumerate(wiring.names)}
+    keys = (np.array([places[name] for name in names], dtype=np.int64)[device] << 32 | code).ravel()
+    order, (new_device, new_code) = np.argsort(keys, kind="stable"), link_ends(wiring)
+    return np.asarray(cells.ravel()[order[np.searchsorted(keys[order], new_device << 32 | new_code)]])
 
 
 def ordered_wiring(
