@@ -1,6 +1,5 @@
 """The top of a design page: the answer, the figures, the verdict and the warnings."""
 
-import html
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -18,7 +17,7 @@ from fabric.ui.widgets.node_picker import suited_settings_offer
 from fabric.ui.widgets.output import show_metrics
 from fabric.ui.widgets.remedies import fix_button, show_with_remedy
 from fabric.views.cost.wording import cost_mark, marked_power
-from fabric.views.tables import plain_table
+from fabric.views.tables import formulas_table, plain_table
 from fabric.views.wording import MARKS, certainty_mark, design_headline, main_pool_caveat, marked_rate, marked_share
 
 WIRING_CHECK = "wiring check"
@@ -143,12 +142,7 @@ def show_formulas(study: Study) -> None:
     section = st.expander("How is this computed?", key="formulas", on_change="rerun")
     if not section.open:
         return
-    rows = "".join(
-        f"<tr><th>{html.escape(step.figure)}</th><td>{html.escape(step.formula)}<br>"
-        f"<b>{html.escape(step.worked)}</b><br><small>{html.escape(step.remark)}</small></td></tr>"
-        for step in topologies.explain(study.sizing, state.workspace().unit)
-    )
-    section.html(f'<table class="sheet formulas">{rows}</table>')
+    section.html(formulas_table(topologies.explain(study.sizing, state.workspace().unit)))
 
 
 def show_wiring_check(study: Study) -> None:

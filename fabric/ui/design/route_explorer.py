@@ -1,18 +1,15 @@
 """Choose two leaves of a Megafly or a dragonfly, and see the routes between them."""
 
-import html
-
 import streamlit as st
 
 from fabric.model.units import count, number
 from fabric.topologies.groups.diameter import diameters
 from fabric.topologies.groups.grouped import Grouped
-from fabric.topologies.groups.routes import RouteClass, group_of, routes_between
-from fabric.topologies.naming import switch_name
+from fabric.topologies.groups.routes import group_of, routes_between
 from fabric.ui import state
 from fabric.ui.widgets.output import show_drawing
 from fabric.ui.widgets.view_controls import whole_box
-from fabric.views.design.route_drawing import route_drawing
+from fabric.views.design.route_drawing import route_drawing, routes_table
 from fabric.views.wording import MARKS
 
 _MOST_LISTED = 20
@@ -40,23 +37,9 @@ def show_route_explorer(fabric: Grouped) -> None:
     )
     listing = st.expander("List the routes", key="routes", on_change="rerun")
     if listing.open:
-        listing.html(
-            f'<table class="sheet formulas">{"".join(_listed(fabric, kind) for kind in routes.classes)}</table>'
-        )
+        listing.html(routes_table(fabric, routes.classes, state.workspace().naming))
 
 
 def _leaf_box(key: str, default: int, leaves: int) -> int:
     """The leaf's place, from 0. A number past the last leaf, left by a larger design, shows the last."""
     return whole_box(f"{key.capitalize()} leaf (1 to {leaves:,})", key, default, leaves, width=190) - 1
-
-
-def _listed(fabric: Grouped, kind: RouteClass) -> str:
-    naming = state.workspace().naming
-    lines = [
-        " → ".join(switch_name(fabric, naming, switch) for switch in route.switches)
-        + (f" (× {route.ways})" * (route.ways > 1))
-        for route in kind.listed
-    ]
-    if rest := kind.count - sum(route.ways for route in kind.listed):
-        lines.append(f"and {rest:,} more, which the command fabric-planner routes lists")
-    return f"<tr><th>{kind.name}</th><td>{'<br>'.join(map(html.escape, lines)) or 'none'}</td></tr>"

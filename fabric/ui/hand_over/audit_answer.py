@@ -1,8 +1,5 @@
 """The Audit page's answer: the faults, what they cost, and the fixes."""
 
-from collections.abc import Iterable, Sequence
-from html import escape
-
 import streamlit as st
 
 from fabric.formats.wirings.faults_csv import write_faults_csv
@@ -20,6 +17,7 @@ from fabric.ui.widgets.network_picker import given_network
 from fabric.ui.widgets.output import show_findings, show_metrics
 from fabric.views.audit.fixes import fixes_of, steps_of
 from fabric.views.audit.summary import MATCHED_BY, METHOD, cost_rows, headline, speed_sentence, stranger_names
+from fabric.views.tables import fixes_table
 from fabric.views.wording import shown_name
 
 _MOST_ROWS, _MOST_NAMES = 50, 2_000
@@ -108,15 +106,6 @@ def _toolbar(result: Audit | None) -> None:
     toolbar.show_notice()
 
 
-def _table(rows: Iterable[Sequence[str]], headings: Sequence[str] = (), style: str = "") -> None:
-    head = "".join(f'<th scope="col">{escape(heading)}</th>' for heading in headings)
-    body = "".join(
-        f'<tr><th scope="row">{escape(first)}</th>{"".join(f"<td>{escape(cell)}</td>" for cell in cells)}</tr>'
-        for first, *cells in rows
-    )
-    st.html(f'<table class="sheet fixes {style}">{head and f"<thead><tr>{head}</tr></thead>"}{body}</table>')
-
-
 def _fixes(result: Audit) -> None:
     st.subheader("Fixes, in this order", anchor=False)
     steps = steps_of(fixes_of(result))
@@ -124,7 +113,7 @@ def _fixes(result: Audit) -> None:
         (f"{fix.step}. {fix.fault.kind.capitalize()}", fix.work, ", ".join(fix.racks), ", ".join(fix.labels))
         for fix in steps[:_MOST_ROWS]
     )
-    _table(rows, ("Step", "Work", "Racks", "Cable labels"), "steps")
+    st.html(fixes_table(rows, ("Step", "Work", "Racks", "Cable labels"), "steps"))
     if len(steps) > _MOST_ROWS:
         st.caption(f"The first {_MOST_ROWS} steps. The fixes CSV has all {len(steps):,}.")
 
@@ -149,7 +138,7 @@ def _some(names: list[str]) -> str:
 def _unmatched(result: Audit) -> None:
     st.subheader("Devices that could not be matched", anchor=False)
     lists = {"Only in the file": stranger_names(result), "Only in the design": result.absent}
-    _table([(f"{title} ({len(names):,})", _some(names)) for title, names in lists.items() if names])
+    st.html(fixes_table((f"{title} ({len(names):,})", _some(names)) for title, names in lists.items() if names))
     if likely := sum(map(bool, result.strangers.values())):
         st.button(
             f"Use the {count(likely, 'likely name')}",

@@ -8,6 +8,7 @@ from fabric.model.units import money, number, power
 from fabric.physical.bill import Bill
 from fabric.physical.growth import Growth
 from fabric.views.cost.wording import marked_cost, marked_power
+from fabric.views.tables import sheet
 
 
 def html_table(headings: Sequence[str], rows: Iterable[Sequence[str]], words: int) -> str:
@@ -20,9 +21,7 @@ def html_table(headings: Sequence[str], rows: Iterable[Sequence[str]], words: in
         )
         return f"<tr>{''.join(marked)}</tr>"
 
-    body = "".join(line(row, "td") for row in rows)
-    table = f'<table class="sheet bill"><thead>{line(headings, "th")}</thead><tbody>{body}</tbody></table>'
-    return f'<div class="scrolls">{table}</div>'
+    return sheet(line(headings, "th"), (line(row, "td") for row in rows), "bill")
 
 
 def _two_lines(cell: str) -> str:

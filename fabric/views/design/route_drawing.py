@@ -1,5 +1,6 @@
-"""One route of each class between two leaves: leaves low, spines high, groups boxed."""
+"""The routes between two leaves, as a drawing of one of each class and as a list."""
 
+from html import escape
 from itertools import groupby, pairwise
 
 from fabric.model.units import count
@@ -8,6 +9,7 @@ from fabric.topologies.groups.routes import Route, RouteClass, group_of
 from fabric.topologies.naming import Naming, switch_name
 from fabric.views.drawing import Drawing
 from fabric.views.style import BLUE, FAINT, GREY, ORANGE
+from fabric.views.tables import definitions_table
 
 _WIDTH_PX, _ROW_PX = 980, 104
 _LEFT_PX, _RIGHT_PX = 320, 915
@@ -52,3 +54,18 @@ def _draw_route(drawing: Drawing, fabric: Grouped, route: Route, middle: float, 
         is_leaf = switch < fabric.leaves
         drawing.dot((x, y), 8, BLUE if is_leaf else GREY)
         drawing.label((x, y + (-19 if is_leaf else 19)), switch_name(fabric, naming, switch))
+
+
+def routes_table(fabric: Grouped, classes: tuple[RouteClass, ...], naming: Naming) -> str:
+    return definitions_table((kind.name, _routes_html(fabric, kind, naming)) for kind in classes)
+
+
+def _routes_html(fabric: Grouped, kind: RouteClass, naming: Naming) -> str:
+    lines = [
+        " → ".join(switch_name(fabric, naming, switch) for switch in route.switches)
+        + (f" (× {route.ways})" * (route.ways > 1))
+        for route in kind.listed
+    ]
+    if rest := kind.count - sum(route.ways for route in kind.listed):
+        lines.append(f"and {rest:,} more, which the command fabric-planner routes lists")
+    return "<br>".join(map(escape, lines)) or "none"

@@ -3,7 +3,6 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from html import escape
 from itertools import groupby
 
 from fabric.jobs.slurm import Cluster, Layout, Placement, Share, compress
@@ -12,6 +11,7 @@ from fabric.model.units import count, plural
 from fabric.views.blocks import row_of
 from fabric.views.drawing import Drawing
 from fabric.views.style import BLUE, FAINT, GREY, ORANGE
+from fabric.views.tables import heading_row, sheet, text_row
 
 _MOST_LEAVES = 18
 _MOST_STRIPS = 32
@@ -132,10 +132,7 @@ def placement_table(placement: Placement) -> str:
 
     rows = [(compress(names), *cells) for cells, names in groupby(placement.nodes, key=alike)]
     titles = ("Nodes", placement.layout.noun.capitalize(), "GPUs each", "CPUs each", "GPUs taken")
-    head = "".join(f'<th scope="col">{title}</th>' for title in titles if title)
-    body = "".join(f"<tr>{''.join(f'<td>{escape(cell)}</td>' for cell in row)}</tr>" for row in rows[:_MOST_ROWS])
+    body = list(map(text_row, rows[:_MOST_ROWS]))
     if (rest := len(rows) - _MOST_ROWS) > 0:
-        body += f'<tr><td colspan="5">and {count(rest, "more row")}, which fabric-planner place lists</td></tr>'
-    return (
-        f'<div class="scrolls"><table class="sheet"><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table></div>'
-    )
+        body.append(f'<tr><td colspan="5">and {count(rest, "more row")}, which fabric-planner place lists</td></tr>')
+    return sheet(heading_row(filter(None, titles)), body)

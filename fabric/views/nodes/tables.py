@@ -18,6 +18,7 @@ from fabric.views.glossary import explained
 from fabric.views.nodes.drawing import LINK_COLOURS
 from fabric.views.nodes.picks import LEVEL_WORDS
 from fabric.views.style import GREY
+from fabric.views.tables import heading_row, labelled_row, sheet
 from fabric.views.wording import MARKS
 
 _MOST_GROUPS, _MOST_LABELLED = 8, 16
@@ -31,10 +32,8 @@ def _sheet(headings: Sequence[str], rows: Iterable[Sequence[str]], html: Callabl
         main, _, small = text.partition("\n")
         return f"<td>{escape(main)}{f'<br><small>{escape(small)}</small>' if small else ''}</td>"
 
-    head = "".join(f'<th scope="col">{html(heading)}</th>' for heading in headings)
-    body = "".join(f'<tr><th scope="row">{explained(row[0])}</th>{"".join(map(cell, row[1:]))}</tr>' for row in rows)
-    table = f'<table class="sheet gpus"><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>'
-    return f'<div class="scrolls">{table}</div>'
+    body = (labelled_row(explained(label), map(cell, cells)) for label, *cells in rows)
+    return sheet(heading_row(headings, html), body, "gpus")
 
 
 def node_figures(node: NodeTopology, unit: RateUnit) -> dict[str, tuple[str, str]]:
