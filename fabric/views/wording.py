@@ -2,6 +2,7 @@
 
 import re
 from math import isclose
+from typing import TYPE_CHECKING
 
 from fabric.model.certainty import Certainty, certainty_against
 from fabric.model.sizing import Rate, Sizing
@@ -10,6 +11,9 @@ from fabric.planning.design import DEFAULT_NAME, Design
 from fabric.planning.study import Study
 from fabric.topologies import FAMILIES, size_if_possible
 from fabric.topologies.node_fit import planes_divide_nics
+
+if TYPE_CHECKING:
+    from fabric.planning.cluster import NetworkFigures
 
 MARKS: dict[Certainty, str] = {"exact": "", "at least": "≥ ", "at most": "≤ ", "estimate": "≈ "}
 LEGEND = (
@@ -29,6 +33,11 @@ _SHARE_WORDS = {
 }
 
 
+def capitalised(text: str) -> str:
+    """Raise the first letter. Unlike `str.capitalize`, this leaves the capitals of words such as GPU."""
+    return text[:1].upper() + text[1:]
+
+
 def certainty_mark(sizing: Sizing) -> str:
     """The sign before a figure that is a floor or an estimate."""
     return MARKS[sizing.bisection_is]
@@ -36,6 +45,20 @@ def certainty_mark(sizing: Sizing) -> str:
 
 def marked_rate(rate: Rate, unit: RateUnit) -> str:
     return MARKS[rate.certainty] + bandwidth(rate.gbyte_s, unit)
+
+
+def marked_bisection(sizing: Sizing, unit: RateUnit) -> str:
+    return certainty_mark(sizing) + bandwidth(sizing.bisection_gbyte_s, unit)
+
+
+def range_text(lower: str, upper: str) -> str:
+    """Join two bandwidths, and give a unit that they share once: `90 to 100 GB/s`."""
+    return f"{lower.removesuffix(' ' + upper.split()[1])} to {upper}"
+
+
+def fitness_text(is_fit: bool, certainty: Certainty) -> str:
+    """Say whether a design is fit for all-to-all. A floor below the threshold proves nothing."""
+    return f"{'Fit' if is_fit else 'Not shown to be fit' if certainty == 'at least' else 'Not fit'} for all-to-all"
 
 
 def marked_share(share: float, mark: str) -> str:
@@ -48,7 +71,7 @@ def switch_summary(sizing: Sizing) -> str:
     if sizing.switches_per_block:
         planes, each = sizing.topology.planes, count(sizing.switches_per_block, "switch")
         return f"in {count(sizing.blocks, sizing.block_noun)} of {each}" + f" on each of {planes} planes" * (planes > 1)
-    return "on " + _tiers(sizing.leaf_count, sizing.spine_count, sizing.core_count)
+    return f"on {tier_counts_text(sizing)}"
 
 
 def built_switch_summary(study: Study) -> str:
@@ -58,11 +81,13 @@ def built_switch_summary(study: Study) -> str:
         return switch_summary(study.sizing)
     if study.sizing.switches_per_block:
         return f"on {count(network.switch_count, 'switch')}"
-    return "on " + _tiers(network.leaf_count, network.spine_count, network.core_count)
+    return f"on {tier_counts_text(network)}"
 
 
-def _tiers(*totals: int) -> str:
-    return listed([count(total, noun) for noun, total in zip(("leaf", "spine", "core"), totals, strict=True) if total])
+def tier_counts_text(counts: "Sizing | NetworkFigures") -> str:
+    """Count the switches of each tier that has any, as in `16 leaves and 9 spines`."""
+    tiers = {"leaf": counts.leaf_count, "spine": counts.spine_count, "core": counts.core_count}
+    return listed([count(amount, noun) for noun, amount in tiers.items() if amount])
 
 
 def design_headline(study: Study, unit: RateUnit) -> str:
@@ -138,11 +163,10 @@ def sentence(study: Study, baseline: Study, unit: RateUnit) -> str:
         f"bandwidth each, with {_more(ours.switch_count - base.switch_count, 'switch')}."
     )
     if ours.all_to_all_ok != base.all_to_all_ok:
-        unfit = "Not shown to be fit" if ours.all_to_all_is == "at least" else "Not fit"
-        text += f" {'Fit' if ours.all_to_all_ok else unfit} for all-to-all."
+        text += f" {fitness_text(ours.all_to_all_ok, ours.all_to_all_is)}."
     if planes_divide_nics(study.sizing) and not planes_divide_nics(baseline.sizing):
         text += f" No switch joins its {study.design.planes} planes, so traffic must change planes inside the node."
-    return text[0].upper() + text[1:]
+    return capitalised(text)
 
 
 def bisection_against(ours: Sizing, base: Sizing) -> Certainty:

@@ -17,18 +17,14 @@ from fabric.ui.widgets.output import show_chart, show_findings, show_metrics
 from fabric.views.cost import charts
 from fabric.views.cost.floor import MOST_DRAWN_RACKS, floor_plan
 from fabric.views.cost.tables import bill_table
-from fabric.views.cost.wording import cost_mark, marked_power, per
+from fabric.views.cost.wording import marked_money, marked_power, per
 from fabric.views.wording import shown_name, switch_summary
 
 
 def show_totals(study: Study, unit: RateUnit) -> None:
     bill = study.bill
-    sizing, mark = bill.sizing, cost_mark(bill)
+    sizing, cash = bill.sizing, partial(marked_money, bill)
     size, noun = (sizing.gpu_count, "GPU") if sizing.gpu_count else (sizing.node_count, "node")
-
-    def cash(amount: float | None) -> str:
-        return mark * (amount is not None) + money(amount, bill.prices.currency)
-
     cost = "has no price" if bill.cost is None else f"costs {cash(bill.cost)}"
     drawn = "" if bill.power_kw is None else f" and draws {marked_power(bill)}"
     is_many = bool(study.cluster and study.networks[1:])

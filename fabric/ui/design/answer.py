@@ -16,9 +16,18 @@ from fabric.ui.screens import TRAFFIC
 from fabric.ui.widgets.node_picker import suited_settings_offer
 from fabric.ui.widgets.output import show_metrics
 from fabric.ui.widgets.remedies import fix_button, show_with_remedy
-from fabric.views.cost.wording import cost_mark, marked_power
+from fabric.views.cost.wording import marked_cost, marked_power
 from fabric.views.tables import formulas_table, plain_table
-from fabric.views.wording import MARKS, certainty_mark, design_headline, main_pool_caveat, marked_rate, marked_share
+from fabric.views.wording import (
+    MARKS,
+    certainty_mark,
+    design_headline,
+    fitness_text,
+    main_pool_caveat,
+    marked_bisection,
+    marked_rate,
+    marked_share,
+)
 
 WIRING_CHECK = "wiring check"
 
@@ -28,7 +37,7 @@ def cost_text(study: Study) -> str:
     bill = study.totals
     if bill.refusal:
         return "no price (the Cost page says why)"
-    cost = "an unknown cost" if bill.cost is None else cost_mark(bill) + money(bill.cost, bill.prices.currency)
+    cost = "an unknown cost" if bill.cost is None else marked_cost(bill)
     drawn = "unknown power" if bill.power_kw is None else marked_power(bill)
     return text.escaped(f"{cost} and {drawn}" + ("" if bill.cost is None else f" at {bill.priced_at}"))
 
@@ -86,7 +95,7 @@ def _metrics(study: Study, unit: RateUnit) -> None:
             f"{sizing.node_count:,}",
             count(sizing.gpu_count, "GPU") if sizing.gpu_count else count(sizing.endpoint_count, "endpoint"),
         ),
-        ("Bisection", mark + bandwidth(sizing.bisection_gbyte_s, unit), f"{sizing.bisection_is}, one way"),
+        ("Bisection", marked_bisection(sizing, unit), f"{sizing.bisection_is}, one way"),
         (
             "Oversubscription",
             "–" if sizing.comparable_oversubscription is None else ratio(sizing.oversubscription),
@@ -114,10 +123,8 @@ def _verdict(study: Study, unit: RateUnit) -> None:
         share = f"just under {share}"
     else:
         share = marked_share(sizing.all_to_all_share, MARKS[sizing.all_to_all.certainty])
-    # A floor below the threshold proves nothing.
-    unfit = "Not shown to be fit" if sizing.all_to_all.certainty == "at least" else "Not fit"
     verdict = (
-        f"**{'Fit' if fit else unfit} for all-to-all:** {marked_rate(sizing.all_to_all, unit)} per "
+        f"**{fitness_text(fit, sizing.all_to_all.certainty)}:** {marked_rate(sizing.all_to_all, unit)} per "
         f"endpoint is {share} of line rate; the threshold is {threshold}."
     )
     if sizing.valiant and sizing.max_hops and sizing.long_links:

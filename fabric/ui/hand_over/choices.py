@@ -15,7 +15,7 @@ from fabric.ui import state
 from fabric.ui.jobs.mix_choice import compared_toggle
 from fabric.ui.widgets.boxes import text_box
 from fabric.ui.widgets.network_picker import given_network, network_picker
-from fabric.views.wording import shown_name
+from fabric.views.wording import capitalised, shown_name
 
 _CURRENT = "current"
 
@@ -108,7 +108,7 @@ def address_boxes() -> None:
     pools = state.workspace().addressing
     with st.expander("Address pools"):
         for pool, title in POOL_TITLES.items():
-            label, change = title[0].upper() + title[1:], partial(_set_pool, pool)
+            label, change = capitalised(title), partial(_set_pool, pool)
             text_box(label, f"{pool} pool", getattr(pools, pool), change, help=_POOL_HELP[pool])
 
 

@@ -13,7 +13,7 @@ from fabric.planning.workspace import Workspace
 from fabric.ui import text, work
 from fabric.ui.screens import COMPARE
 from fabric.ui.widgets.downloads import MOST_LINKS_AT_ONCE, prepared
-from fabric.views.wording import shown_name
+from fabric.views.wording import capitalised, shown_name
 
 # A longer mix takes seconds, so its report is prepared first and then offered.
 _MOST_JOBS_AT_ONCE = 4_000
@@ -52,7 +52,7 @@ def file_button(label: str, format_name: str, request: ExportRequest, *, primary
             label, format_name, words, _made, format_name, request.workspace, request.choices, width="stretch"
         ):
             download(data, type="primary")
-        holds = " ".join([f"{exporter.summary[0].upper()}{exporter.summary[1:]}.", *notes])
+        holds = " ".join([f"{capitalised(exporter.summary)}.", *notes])
         st.caption(text.message("For the same reason." if refusal and refusal == said else refusal or holds))
     return refusal
 

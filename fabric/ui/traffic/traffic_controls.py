@@ -13,6 +13,7 @@ from fabric.ui.widgets.boxes import text_box, whole_box
 from fabric.ui.widgets.network_picker import network_picker
 from fabric.views.glossary import meaning
 from fabric.views.traffic.wording import PATTERN_NAMES, ROUTING_NAMES
+from fabric.views.wording import capitalised
 
 _MOST_CHARACTERS = 2_000
 
@@ -89,7 +90,7 @@ def _select(key: str, label: str, choices: Mapping[str, str], help_text: str) ->
     st.selectbox(
         label,
         list(choices),
-        format_func=lambda choice: choices[choice][0].upper() + choices[choice][1:],
+        format_func=lambda choice: capitalised(choices[choice]),
         help=help_text,
         **state.mirror(f"traffic {key}", _choice(key, choices), lambda new: choose(**{key: new * (new != default)})),
     )

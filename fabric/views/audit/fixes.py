@@ -6,6 +6,7 @@ from typing import NamedTuple
 from fabric.model.units import listed, number, plural
 from fabric.planning.audit.links import End
 from fabric.planning.audit.result import Audit, Fault
+from fabric.views.wording import capitalised
 
 
 class Fix(NamedTuple):
@@ -21,7 +22,7 @@ class Fix(NamedTuple):
         """`Connect leaf-01 port 19 to spine-01 port 1. Racks N1 and N2; cable L1-19.`"""
         tags = (("rack", self.racks), ("cable", self.labels))
         where = "; ".join(f"{plural(noun) if len(own) > 1 else noun} {listed(own)}" for noun, own in tags if own)
-        return f"{self.work} {where[0].upper()}{where[1:]}." if where else self.work
+        return f"{self.work} {capitalised(where)}." if where else self.work
 
 
 def fixes_of(audit: Audit) -> list[Fix]:

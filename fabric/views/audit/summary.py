@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from fabric.model.units import RateUnit, bandwidth, count, listed, number, percent
 from fabric.planning.audit.result import Audit, Kind, SpeedDifference
+from fabric.views.wording import range_text
 
 if TYPE_CHECKING:
     from fabric.planning.audit.bandwidth import BandwidthCost, Capacity
@@ -66,7 +67,7 @@ def cost_rows(cost: "BandwidthCost", unit: RateUnit) -> list[tuple[str, ...]]:
 
 def _cut(side: "Capacity", unit: RateUnit) -> str:
     lower, upper = bandwidth(side.min_cut_lower_gbyte_s, unit), bandwidth(side.min_cut_upper_gbyte_s, unit)
-    return upper if lower == upper else f"{lower.removesuffix(' ' + upper.split()[1])} to {upper}"
+    return upper if lower == upper else range_text(lower, upper)
 
 
 def _change(designed: float | None, built: float | None) -> str:

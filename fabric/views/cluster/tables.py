@@ -6,7 +6,7 @@ from fabric.planning.checkpoint import Checkpoint
 from fabric.planning.cluster import NetworkFigures
 from fabric.planning.study import Study
 from fabric.views.cost.wording import marked_cost, marked_power
-from fabric.views.wording import size_text
+from fabric.views.wording import size_text, tier_counts_text
 
 METHOD = (
     "A ratio is down ÷ up by bandwidth, on the worst leaf. A pool's bandwidth is a floor on what each server can send "
@@ -18,11 +18,10 @@ def ports_text(ports: str) -> str:
     return ports.replace("x", " × ") + "G"
 
 
-def tiers_text(network: NetworkFigures) -> str:
-    tiers = {"leaf": network.leaf_count, "spine": network.spine_count, "core": network.core_count}
-    if network.switch_count == network.leaf_count and network.switch_link_count and network.switch_count == 2:
+def _switches_text(network: NetworkFigures) -> str:
+    if network.switch_count == network.leaf_count == 2 and network.switch_link_count:
         return "2, with no spine"
-    return listed([count(amount, noun) for noun, amount in tiers.items() if amount]) or "none yet"
+    return tier_counts_text(network) or "none yet"
 
 
 def headline(study: Study) -> str:
@@ -43,7 +42,7 @@ def network_rows(study: Study) -> list[list[str]]:
                 [
                     each.name + f", with {listed(also)}" * bool(also),
                     each.switch,
-                    tiers_text(each),
+                    _switches_text(each),
                     ratio(each.oversubscription) if each.oversubscription else "–",
                     f"{each.endpoint_link_count:,}",
                     f"{each.switch_link_count:,}",

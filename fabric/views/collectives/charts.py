@@ -9,8 +9,7 @@ from fabric.jobs.ladder import Rung, cliff
 from fabric.model.node import LINK_LABELS
 from fabric.model.numbers import ceil_div
 from fabric.model.units import RateUnit, count, in_unit, number
-from fabric.views.collectives.wording import achieved_text, bus_text, seconds_text, size_text, time_text
-from fabric.views.collectives.wording import rung_rate as rung_rate
+from fabric.views.collectives.wording import achieved_text, bus_text, rung_rate, seconds_text, size_text, time_text
 from fabric.views.drawing import Drawing
 from fabric.views.nodes.drawing import LINK_COLOURS
 from fabric.views.style import BLUE, LEGEND, ORANGE, Chart, Spec, axis, chart, dashed_vertical, label

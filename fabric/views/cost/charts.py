@@ -21,6 +21,7 @@ from fabric.views.style import (
     hidden_axis,
     literal,
 )
+from fabric.views.wording import capitalised
 
 _PURPLE, _GREEN, _BROWN, _YELLOW = "#7a5cc7", "#3f9b5b", "#a0662d", "#e6b800"
 _KINDS: dict[Kind, tuple[str, str]] = {
@@ -93,7 +94,7 @@ def length_histogram(bill: Bill) -> Chart:
     traces: list[Spec] = [
         {
             "type": "bar",
-            "name": medium[0].upper() + medium[1:],
+            "name": capitalised(medium),
             "x": names,
             "y": [media[medium][length] for length in lengths],
             "marker": hatched(colour, place % 7),

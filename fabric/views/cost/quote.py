@@ -5,6 +5,7 @@ from collections import Counter
 from fabric.model.units import change_percent, count, listed, money
 from fabric.physical.bill import total
 from fabric.physical.quote import Difference, QuoteCheck, Verdict
+from fabric.views.wording import capitalised
 
 METHOD = (
     "Needed is without spares, and a surplus starts above the bill's spares. Money for what lacks is at the quoted "
@@ -48,7 +49,7 @@ def summary(check: QuoteCheck) -> list[tuple[str, str, str]]:
 
 def remark(difference: Difference) -> str:
     reason = difference.reason or _REMARKS.get(difference.verdict, "")
-    return reason and f"{reason[0].upper()}{reason[1:]}."
+    return reason and f"{capitalised(reason)}."
 
 
 def difference_rows(check: QuoteCheck) -> list[dict[str, str]]:

@@ -8,6 +8,7 @@ from fabric.model.units import money, two_digit_percent
 from fabric.physical.break_even import BreakEven, break_even
 from fabric.physical.growth import Growth, growth_bill, is_growth
 from fabric.planning.study import Study
+from fabric.views.wording import capitalised
 
 _growth_bill = lru_cache(maxsize=64)(growth_bill)
 
@@ -47,7 +48,7 @@ def break_even_sentence(even: BreakEven) -> str:
         text = f"saves {amount}, {share} of the cluster; loses money if jobs slow by more than {share}."
     else:
         text = f"costs {amount} more, {share} of the cluster; pays if jobs speed up by more than {share}."
-    return start + text if start else text[0].upper() + text[1:]
+    return capitalised(start + text)
 
 
 def _assumptions(even: BreakEven) -> str:

@@ -14,12 +14,13 @@ def per(value: float | None, amount: float | None) -> float | None:
     return None if value is None or not amount else value / amount
 
 
-def cost_mark(bill: Bill) -> str:
-    return MARKS[bill.cost_is]
+def marked_money(bill: Bill, amount: float | None, *, exact: bool = False) -> str:
+    """Word a sum that follows from the bill's cost, with that cost's mark of certainty."""
+    return MARKS[bill.cost_is] * (amount is not None) + money(amount, bill.prices.currency, exact=exact)
 
 
 def marked_cost(bill: Bill, *, exact: bool = False) -> str:
-    return cost_mark(bill) * (bill.cost is not None) + money(bill.cost, bill.prices.currency, exact=exact)
+    return marked_money(bill, bill.cost, exact=exact)
 
 
 def growth_sentences(growth: Growth, currency: str) -> list[str]:

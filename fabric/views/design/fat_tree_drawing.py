@@ -1,11 +1,11 @@
 """The fat tree, with its bisection cut. Large ones are drawn by pod."""
 
-from fabric.model.units import RateUnit, bandwidth, count
+from fabric.model.units import RateUnit, count
 from fabric.topologies.fat_tree.tree import FatTree
 from fabric.views import blocks
 from fabric.views.drawing import Drawing
 from fabric.views.style import BLUE, GREY, PINK
-from fabric.views.wording import certainty_mark
+from fabric.views.wording import marked_bisection
 
 _POD_BLOCKS = 8
 
@@ -98,6 +98,6 @@ def _draw_cut(drawing: Drawing, tree: FatTree, unit: RateUnit) -> None:
     places = tree.pods * tree.leaves_per_pod or tree.leaves
     x = 0.5 if tree.tier_count == 1 else tree.node_count / tree.attachment.nodes_on(places) / 2
     drawing.line((x, -0.08), (x, 1.06), colour=PINK, width_px=3, dashed=True)
-    size = certainty_mark(tree) + bandwidth(tree.bisection_gbyte_s, unit)
+    size = marked_bisection(tree, unit)
     drawing.label((0.1, 1.29), bold=f"Bisection cut: {size}", anchor="start")
     drawing.line((0, 1.29), (0.08, 1.29), colour=PINK, width_px=3, dashed=True)

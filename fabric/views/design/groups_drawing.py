@@ -9,14 +9,14 @@ import numpy as np
 from PIL import Image
 
 from fabric.model.numbers import ceil_div
-from fabric.model.units import RateUnit, bandwidth, count
+from fabric.model.units import RateUnit, count
 from fabric.model.wiring import Ints
 from fabric.topologies.groups.grouped import Grouped
 from fabric.topologies.groups.wiring import gateway_matrix
 from fabric.views import blocks
 from fabric.views.drawing import Drawing, Point
 from fabric.views.style import BLUE, FAINT, GREY, ORANGE, PINK
-from fabric.views.wording import certainty_mark
+from fabric.views.wording import marked_bisection
 
 _MOST_MESHED = 20
 _MOST_DOTS = 110
@@ -48,7 +48,7 @@ def ring_drawing(fabric: Grouped, unit: RateUnit) -> tuple[str, str]:
     # The cut halves the nodes, which fill the groups clockwise.
     half = fabric.node_count / fabric.attachment.nodes_on(fabric.leaves) * pi
     drawing.line((0, 1.14), (0, 0), (1.14 * sin(half), 1.14 * cos(half)), colour=PINK, width_px=5, dashed=True)
-    size = certainty_mark(fabric) + bandwidth(fabric.bisection_gbyte_s, unit)
+    size = marked_bisection(fabric, unit)
     drawing.line((-1.88, 1.27), (-1.58, 1.27), colour=PINK, width_px=5, dashed=True)
     drawing.label((-1.5, 1.27), bold=f"Bisection cut: {size}", anchor="start")
     joined = f" · {count(fabric.links_per_pair, 'link')} between any two" if groups > 1 else ""

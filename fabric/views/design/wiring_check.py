@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 
 from fabric.model.sizing import Rate, Sizing
-from fabric.model.units import RateUnit, bandwidth, number, percent
+from fabric.model.units import RateUnit, number, percent
 from fabric.planning.resilience import traffic_study
 from fabric.traffic.scenario import Scenario
 from fabric.views.traffic import wording
-from fabric.views.wording import MARKS, certainty_mark, marked_rate
+from fabric.views.wording import MARKS, capitalised, marked_bisection, marked_rate
 
 _CLOSE = 1e-6
 
@@ -22,7 +22,7 @@ def check_rows(sizing: Sizing, unit: RateUnit) -> list[Sequence[str]]:
         ("Figure", "By formula", "On the wiring", "Verdict"),
         (
             "Bisection",
-            certainty_mark(sizing) + bandwidth(sizing.bisection_gbyte_s, unit),
+            marked_bisection(sizing, unit),
             wording.cut_text(cut, unit),
             _verdict(sizing.bisection_gbyte_s, cut.lower_gbyte_s, cut.upper_gbyte_s + odd_gbyte_s, cut.is_exact),
         ),
@@ -32,7 +32,7 @@ def check_rows(sizing: Sizing, unit: RateUnit) -> list[Sequence[str]]:
         least, most, is_exact = traffic.survivor_gbyte_s, traffic.ceiling_gbyte_s, traffic.rate_is == "exact"
         verdict = _verdict(rate.gbyte_s, least, most, is_exact, "this routing gets")
         found = wording.rate_text(traffic, unit)
-        rows.append((label[0].upper() + label[1:], marked_rate(rate, unit) + assumed, found, verdict))
+        rows.append((capitalised(label), marked_rate(rate, unit) + assumed, found, verdict))
     # The rates above were routed among all endpoints, so the hops can be counted too.
     most_hops, mean_hops = study.hops or (0, 0)
     counts = (

@@ -7,7 +7,7 @@ from fabric.traffic.loads import Hashing, Traffic
 from fabric.traffic.scenario import Scenario
 from fabric.traffic.study import Run
 from fabric.traffic.survey import Survey
-from fabric.views.wording import MARKS
+from fabric.views.wording import MARKS, range_text
 
 PATTERN_NAMES = {
     "uniform": "uniform all-to-all",
@@ -79,7 +79,7 @@ def line_share_text(traffic: Traffic) -> str:
 
 def cut_text(cut: MinCut, unit: RateUnit) -> str:
     lower, upper = bandwidth(cut.lower_gbyte_s, unit), bandwidth(cut.upper_gbyte_s, unit)
-    return upper if cut.is_exact else f"{lower.removesuffix(' ' + upper.split()[1])} to {upper}"
+    return upper if cut.is_exact else range_text(lower, upper)
 
 
 def bottleneck_text(traffic: Traffic) -> str:

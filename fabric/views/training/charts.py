@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from fabric.jobs.training.estimate import TrainingEstimate
-from fabric.model.units import money, percent, ratio
+from fabric.model.units import money, percent
 from fabric.planning.training import Outcome, ranked
 from fabric.views.collectives.wording import seconds_text
 from fabric.views.style import (
@@ -21,7 +21,7 @@ from fabric.views.style import (
     label,
     literal,
 )
-from fabric.views.training.wording import PART_TITLES, duration_text, time_unit
+from fabric.views.training.wording import PART_TITLES, duration_text, split_text, time_unit
 
 _COLOURS = (BLUE, *RAIL_COLOURS[1:5], GREY, *RAIL_COLOURS[5::2])
 
@@ -51,7 +51,7 @@ def split_chart(outcomes: Sequence[Outcome], own: Outcome) -> Chart:
     x = list(range(len(estimates)))
     y, low, high = ([each.days(case) * per_day for each in estimates] for case in ("as the job", "full", "none"))
     hover = [
-        f"{each.study.sizing.down_up} ({ratio(each.study.sizing.oversubscription)}): {duration_text(estimate)}, "
+        f"{split_text(each)}: {duration_text(estimate)}, "
         f"{literal(money(each.run_cost, each.study.prices.currency))} for the run"
         for each, estimate in zip(outcomes, estimates, strict=True)
     ]

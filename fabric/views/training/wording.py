@@ -8,6 +8,7 @@ from fabric.jobs.training.step import Part
 from fabric.model.units import RateUnit, bandwidth, count, money, number, percent, ratio, three_digits
 from fabric.planning.training import Outcome
 from fabric.views.collectives.wording import seconds_text, size_text
+from fabric.views.wording import capitalised
 
 PART_TITLES: dict[Part, str] = {
     "compute": "Compute",
@@ -29,10 +30,13 @@ _SHARDINGS = {"none": "no sharding", "optimizer": "a sharded optimizer", "full":
 _RECOMPUTES = {"none": "no recompute", "selective": "attention recomputed", "full": "full recompute"}
 
 
+def _scale_of(amount: float) -> tuple[float, str]:
+    return next((step for step in ((1e12, "T"), (1e9, "B"), (1e6, "M")) if amount >= step[0]), (1, ""))
+
+
 def large_count(amount: float) -> str:
     """`15T`, `70.6B`."""
-    steps = ((1e12, "T"), (1e9, "B"), (1e6, "M"))
-    scale, letter = next((step for step in steps if amount >= step[0]), (1, ""))
+    scale, letter = _scale_of(amount)
     return number(three_digits(amount / scale) if letter else round(amount)) + letter
 
 
@@ -77,14 +81,8 @@ def key_text(job: TrainingJob, key: str) -> str:
     """A key's value as a user would type it; empty on auto."""
     value = getattr(job, key)
     if key == "tokens":
-        return next(
-            (
-                f"{value / scale:.10g}{letter}"
-                for scale, letter in ((1e12, "T"), (1e9, "B"), (1e6, "M"))
-                if value >= scale
-            ),
-            f"{value:.10g}",
-        )
+        scale, letter = _scale_of(value)
+        return f"{value / scale:.10g}{letter}"
     return ", ".join(value) if isinstance(value, tuple) else "" if value is None else str(value).lower()
 
 
@@ -140,7 +138,7 @@ def traffic_rows(estimate: TrainingEstimate, unit: RateUnit) -> list[list[str]]:
     levels = list(
         dict.fromkeys([*inside, *(level for each in sorted(crossed, key=len, reverse=True) for level in each)])
     )
-    rows = [["Traffic", "GPUs in a group", "Sent a step, per GPU", *(level[0].upper() + level[1:] for level in levels)]]
+    rows = [["Traffic", "GPUs in a group", "Sent a step, per GPU", *map(capitalised, levels)]]
     for flow in estimate.flows:
         rates = {
             level: (bandwidth(three_digits(gbyte_s), unit) if gbyte_s else "unknown")
