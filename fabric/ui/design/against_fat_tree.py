@@ -6,27 +6,21 @@ from fabric.model.errors import quote
 from fabric.model.units import count, listed
 from fabric.planning import rivals
 from fabric.planning.design import Design
+from fabric.planning.figures import FIGURES
 from fabric.topologies import FAMILIES
 from fabric.topologies.groups.grouped import Grouped
 from fabric.ui import state
 from fabric.ui.widgets import toolbar
 from fabric.ui.widgets.output import show_drawing
-from fabric.views.compare import comparison
-from fabric.views.compare.comparison import cost_lines
+from fabric.views.compare.comparison import cost_lines, figure_lines
 from fabric.views.design.what_if import switches_over_size
 from fabric.views.tables import side_by_side
 
-_SHOWN = (
-    *(
-        "Switches",
-        "Oversubscription",
-        "Links between switches",
-        "Long (global or core) links",
-        "Bisection",
-        "All-to-all per endpoint",
-    ),
-    *("Worst case, adaptive minimal", "Worst case, adaptive Valiant", "Most hops", "Mean hops"),
-)
+_SHOWN_KEYS = (
+    "switch_count", "comparable_oversubscription", "switch_link_count", "long_link_count", "bisection_gbyte_s",
+    "all_to_all_gbyte_s", "worst_case_gbyte_s", "valiant_gbyte_s", "max_hops", "mean_hops",
+)  # fmt: skip
+_SHOWN = [figure.label for key in _SHOWN_KEYS for figure in FIGURES if figure.key == key]
 
 
 def show_against_fat_tree(design: Design, fabric: Grouped) -> None:
@@ -44,7 +38,7 @@ def show_against_fat_tree(design: Design, fabric: Grouped) -> None:
         )
         st.button("Pin both", icon=":material/push_pin:", on_click=_pin_both, args=(match,))
     left, right = st.columns([3, 2], gap="medium")
-    lines = {line.label: line for line in comparison.figure_lines([tree, grouped], tree, workspace.unit)}
+    lines = {line.label: line for line in figure_lines([tree, grouped], tree, workspace.unit)}
     shown = cost_lines([tree, grouped], tree, workspace.unit)[:1] + [lines[label] for label in _SHOWN if label in lines]
     left.html(side_by_side(["Fat tree", title], {"": shown}))
     with right:

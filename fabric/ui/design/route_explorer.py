@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from fabric.model.units import count, number
+from fabric.model.units import count, listed, number
 from fabric.topologies.groups.diameter import diameters
 from fabric.topologies.groups.grouped import Grouped
 from fabric.topologies.groups.routes import group_of, routes_between
@@ -21,10 +21,9 @@ def show_route_explorer(fabric: Grouped) -> None:
         source = _leaf_box("from", 1, fabric.leaves)
         target = _leaf_box("to", min(fabric.leaves, fabric.group_size + 1), fabric.leaves)
     routes = routes_between(fabric, source, target, _MOST_LISTED)
-    groups = " and ".join(dict.fromkeys(f"{group_of(fabric, leaf) + 1:,}" for leaf in (source, target)))
-    row.markdown(
-        f"#### {count(routes.distance_hops, 'hop')} apart, in group{'s' * ('and' in groups)} {groups}", anchors=False
-    )
+    groups = list(dict.fromkeys(f"{group_of(fabric, leaf) + 1:,}" for leaf in (source, target)))
+    where = f"group{'s' * (len(groups) > 1)} {listed(groups)}"
+    row.markdown(f"#### {count(routes.distance_hops, 'hop')} apart, in {where}", anchors=False)
     if routes.classes:
         show_drawing(route_drawing(fabric, routes.classes, state.workspace().naming))
     widest = diameters(fabric)

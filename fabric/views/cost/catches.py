@@ -13,11 +13,15 @@ from fabric.topologies.node_fit import planes_divide_nics, usual_planes
 
 
 class Catch(NamedTuple):
-    """A few words for a table, and the sentence behind them."""
+    """One drawback of a design: a few words for a table, and the sentence behind them.
+
+    One that `is_in_figures` adds nothing to a verdict, which has counted the design's price and its days of training.
+    """
 
     words: str
     sentence: str
     is_serious: bool = False
+    is_in_figures: bool = False
 
 
 def technology_title(study: Study) -> str:
@@ -35,7 +39,8 @@ def catches_of(study: Study, proposal: Proposal) -> list[Catch]:
     catches += [catch for of in (_of_unusual, _of_planes, _of_shape, _of_bill, _of_switch) for catch in of(study)]
     if not proposal.is_on_front and not proposal.breaks:
         catches.append(Catch("Costs more", "Another design has as much bandwidth for no more money."))
-    only_price = Catch("Price only", f"None is known but the price, which is at {study.bill.priced_at}.")
+    sentence = f"None is known but the price, which is at {study.bill.priced_at}."
+    only_price = Catch("Price only", sentence, is_in_figures=True)
     return sorted(catches, key=lambda catch: not catch.is_serious) or [only_price]
 
 
@@ -87,7 +92,7 @@ def _of_shape(study: Study) -> Iterator[Catch]:
     sizing, inputs = study.sizing, study.sizing.inputs
     if sizing.efficiency < 1 - 1e-9:
         sentence = f"Across the bisection, each node can count on {percent(sizing.efficiency)} of its line rate."
-        yield Catch("Oversubscribed", sentence)
+        yield Catch("Oversubscribed", sentence, is_in_figures=True)
     if sizing.cores and (taper := int(inputs["leaves_per_pod"]) / int(inputs["spine_up"])) > 1:
         yield Catch("Tapered core", f"The core is tapered {ratio(taper)}, so large jobs should keep to one pod.")
     if sizing.valiant and sizing.long_links:

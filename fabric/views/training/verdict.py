@@ -1,6 +1,5 @@
 """The verdict: what each design gains or loses against the baseline, once its training speed is counted."""
 
-import re
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
@@ -92,8 +91,7 @@ def verdict_sentence(outcome: Outcome, baseline: Outcome) -> str:
     name, currency = outcome.study.design.name, outcome.study.prices.currency
     if not (outcome.estimate and baseline.estimate):
         return f"{name}: {outcome.refusal or baseline.refusal}"
-    # After a name such as "Llama 3.1 70B", a 0 would read as part of it.
-    pace = re.sub("^0 to ", "up to ", _pace(outcome, baseline))
+    pace = _pace(outcome, baseline, follows_name=True)
     trains = f"trains {outcome.estimate.setting.model.name} {pace}"
     if not (outcome.cost and baseline.cost):
         return f"{name} {trains}"
@@ -109,8 +107,9 @@ def verdict_sentence(outcome: Outcome, baseline: Outcome) -> str:
 
 def _catch(study: Study, baseline: Study) -> str:
     """Name what the design risks and the baseline does not. Its lower bandwidth is already in the days."""
-    told = {"Oversubscribed", "Price only", *(each.words for each in catches_of(baseline, Proposal(baseline.design)))}
-    sentences = [each.sentence for each in catches_of(study, Proposal(study.design)) if each.words not in told]
+    catches, shared = (catches_of(each, Proposal(each.design)) for each in (study, baseline))
+    told = {each.words for each in shared}
+    sentences = [each.sentence for each in catches if not each.is_in_figures and each.words not in told]
     return f"The catch: {' '.join(sentences[:2])}" if sentences else ""
 
 
@@ -123,7 +122,8 @@ def _electricity(outcome: Outcome, baseline: Outcome) -> str:
     return f" Money includes {years} years of electricity; the purchase alone differs by {amount}."
 
 
-def _pace(outcome: Outcome, baseline: Outcome) -> str:
+def _pace(outcome: Outcome, baseline: Outcome, *, follows_name: bool = False) -> str:
+    """Say how much faster or slower the design trains than the baseline, from full overlap to none."""
     if not (outcome.estimate and baseline.estimate):
         return ""
     unit, per_day = time_unit(baseline.estimate.days())
@@ -134,6 +134,9 @@ def _pace(outcome: Outcome, baseline: Outcome) -> str:
     if min(extras) < 0 < max(extras):
         return f"from {rounded(-min(extras))} {unit} faster to {rounded(max(extras))} slower"
     span = span_text(map(abs, extras))
+    if follows_name and 0 in extras:
+        # After a name such as "Llama 3.1 70B", a 0 would read as part of it.
+        span = f"up to {rounded(max(map(abs, extras)))}"
     return f"{span} {unit[:-1] if span == '1' else unit} {'slower' if max(extras) > 0 else 'faster'}"
 
 
