@@ -3,13 +3,11 @@
 The workspace is the one truth and widgets only mirror it, so the URL alone restores a session.
 """
 
-import time
 from collections import defaultdict
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field, replace
-from functools import partial, wraps
-from itertools import count
-from typing import Any, ParamSpec
+from collections.abc import Callable
+from dataclasses import replace
+from functools import wraps
+from typing import ParamSpec
 
 import streamlit as st
 
@@ -22,81 +20,12 @@ from fabric.planning.history import History
 from fabric.planning.workspace import Workspace
 from fabric.topologies.node_settings import node_type_settings
 from fabric.ui.screens import NODES, Screen, screen_for
+from fabric.ui.session import Notice, Session
 from fabric.views.labels import changed_parts
 from fabric.views.wording import has_automatic_name
 
 _Arguments = ParamSpec("_Arguments")
-# Moves of one slider that follow each other faster than this are undone together.
-_ONE_MOVE_S = 0.5
 _UPLOADS_KEY = "uploads"
-
-
-@dataclass(frozen=True)
-class Notice:
-    """Shown until the workspace next changes. One about a file keeps the names that the file uses."""
-
-    text: str
-    is_error: bool = False
-    undo: Workspace | None = None
-    is_about_file: bool = False
-
-
-@dataclass
-class _Widget:
-    """What a mirroring widget last showed or reported."""
-
-    key: str
-    value: object
-    labels: object
-    since_run: int
-    is_reporting: bool = False
-
-
-@dataclass
-class Box:
-    """A box to type in. It shows `text`, which is `value` unless the typing was refused."""
-
-    key: str
-    value: str
-    text: str
-    refusal: str = ""
-    # The number of its last assignment, and for each earlier text that of the assignment which replaced it.
-    assigned: int = 0
-    replaced: dict[str, int] = field(default_factory=dict)
-
-
-@dataclass
-class Session:
-    history: History
-    screen: Screen
-    # What each page shows of the workspace, such as its open tab.
-    views: defaultdict[Screen, dict[str, str]] = field(default_factory=lambda: defaultdict(dict))
-    notice: Notice | None = None
-    # A link that could not be read whole stays in the address bar until something is changed.
-    keep_url: bool = False
-    next_screen: Screen | None = None
-    widgets: dict[str, _Widget] = field(default_factory=dict)
-    boxes: dict[str, Box] = field(default_factory=dict)
-    editions: Iterator[int] = field(default_factory=lambda: count(1))
-    # The last assignment to any box, the last that the browser has seen, and the keys under which it says so.
-    assigned: int = 0
-    seen: int = 0
-    receipts: set[str] = field(default_factory=set)
-    # The names of the loaded files that the link cannot hold, by their use.
-    uploads: dict[str, str] = field(default_factory=dict)
-    # The slider that made the last change and when, and whether it is making the next.
-    last_slide: tuple[str, float] = ("", 0)
-    is_sliding_on: bool = False
-    finished_runs: int = 0
-
-    @property
-    def workspace(self) -> Workspace:
-        return self.history.present
-
-    def forget_widgets(self) -> None:
-        """On another page Streamlit would make a new widget of the same key, at its default."""
-        self.widgets.clear()
-        self.boxes.clear()
 
 
 def session() -> Session:
@@ -266,41 +195,3 @@ edit = action(edit_or_raise)
 
 def set_field(name: str, value: object) -> None:
     edit_or_raise(**{name: value})
-
-
-def mirror(
-    name: str, value: object, on_change: Callable[[Any], None], labels: object = None, *, slides: bool = False
-) -> dict[str, Any]:
-    """Arguments that make a widget show `value` and report a new one to `on_change`. For typing, see `boxes`.
-
-    To show another value or other `labels`, the widget is replaced under a new key. Were it
-    only assigned to, a browser that lags by a run would report the old value as a change.
-    """
-    now = session()
-    widget = now.widgets.get(name)
-
-    def report(reporter: _Widget) -> None:
-        if reporter is now.widgets.get(name):
-            reporter.is_reporting = True
-            new = st.session_state[reporter.key]
-            slider, moved_at = now.last_slide
-            now.is_sliding_on = slides and slider == name and time.monotonic() - moved_at < _ONE_MOVE_S
-            try:
-                action(on_change)(new)
-            finally:
-                now.is_sliding_on = False
-            now.last_slide = name, time.monotonic()
-            reporter.value, reporter.is_reporting = new, False
-
-    if widget and widget.is_reporting and widget.key in st.session_state:
-        # The next key press cut the callback short, and Streamlit does not call it again.
-        report(widget)
-        st.rerun()
-    if widget and (widget.key not in st.session_state or st.session_state[widget.key] != widget.value):
-        widget = None
-    if not widget or (widget.value, widget.labels) != (value, labels):
-        widget = now.widgets[name] = _Widget(f"{name} {next(now.editions)}", value, labels, now.finished_runs)
-    # A run that is cut short may never reach the browser, so the value is sent until one finishes.
-    if widget.since_run == now.finished_runs:
-        st.session_state[widget.key] = value
-    return {"key": widget.key, "on_change": partial(report, widget)}

@@ -11,6 +11,7 @@ import streamlit as st
 from fabric.model.errors import FabricError, FileError, quote
 from fabric.model.limits import MAX_FILE_MBYTE
 from fabric.ui import state, text, work
+from fabric.ui.session import Notice
 
 _Content = TypeVar("_Content")
 _READINGS = "readings"
@@ -81,7 +82,7 @@ def finish_uploads() -> None:
         try:
             _use(reading)
         except work.Stopped:
-            state.session().notice = state.Notice(f"{quote(reading.file_name)} was not loaded: you stopped it.")
+            state.session().notice = Notice(f"{quote(reading.file_name)} was not loaded: you stopped it.")
             del readings[key]
             st.rerun()
         except Exception:

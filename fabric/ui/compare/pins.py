@@ -15,6 +15,7 @@ from fabric.ui import state, text
 from fabric.ui.screens import screen_for
 from fabric.ui.widgets import controls, pin_updates
 from fabric.ui.widgets.boxes import text_box
+from fabric.ui.widgets.mirror import mirror
 from fabric.ui.widgets.remedies import show_with_remedy
 from fabric.views.tables import named_sentences
 from fabric.views.wording import has_automatic_name, shown_name
@@ -25,7 +26,7 @@ def pins_sidebar() -> None:
     with st.sidebar:
         if workspace.pinned:
             names = [design.name for design in workspace.pinned]
-            st.selectbox("Baseline", names, **state.mirror("baseline", names[workspace.baseline], _set_baseline))
+            st.selectbox("Baseline", names, **mirror("baseline", names[workspace.baseline], _set_baseline))
         for place, design in enumerate(workspace.pinned):
             _pin_card(place, design)
         controls.threshold_slider()

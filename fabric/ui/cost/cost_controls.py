@@ -31,6 +31,7 @@ from fabric.ui.uploads import file_box
 from fabric.ui.widgets.boxes import text_box
 from fabric.ui.widgets.controls import switch_picker
 from fabric.ui.widgets.forms import apply_or_refuse
+from fabric.ui.widgets.mirror import mirror
 
 _TITLES: dict[Column, str] = {"price": "Price", "price_per_m": "Per metre", "watts": "Watts"}
 _RUNNING = ("spares_percent", "years", "pue")
@@ -56,7 +57,7 @@ def cost_sidebar(bill: Bill | None) -> None:
                 index=None,
                 placeholder="Price a pinned design",
                 label_visibility="collapsed",
-                **state.mirror("priced", shown, _open),
+                **mirror("priced", shown, _open),
             )
         switch_picker(workspace.current)
         floor = bill and bill.floor

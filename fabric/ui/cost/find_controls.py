@@ -17,6 +17,7 @@ from fabric.topologies import FAMILIES, size_if_possible
 from fabric.topologies.node_fit import usual_rails
 from fabric.ui import state
 from fabric.ui.widgets.boxes import text_box
+from fabric.ui.widgets.mirror import mirror
 from fabric.views.glossary import meaning
 
 _DEFAULTS = {"size": "8,192", "in": "gpus", "type": "dgx-b200", "by": "bisection", "least": "50", "attach": "any"}
@@ -96,7 +97,7 @@ def _switch(key: str, label: str, options: Mapping[str, str]) -> str:
         required=True,
         width="stretch",
         label_visibility="collapsed",
-        **state.mirror(f"find {key}", value, partial(_ask, key)),
+        **mirror(f"find {key}", value, partial(_ask, key)),
     )
     return value
 
@@ -108,7 +109,7 @@ def _list(key: str, label: str, options: Mapping[str, str], edition: object = No
         list(options),
         format_func=options.__getitem__,
         label_visibility="collapsed",
-        **state.mirror(f"find {key}", value, partial(_ask, key), edition),
+        **mirror(f"find {key}", value, partial(_ask, key), edition),
     )
     return value
 
@@ -121,7 +122,7 @@ def _several(key: str, label: str, options: Mapping[str, str], placeholder: str)
         format_func=options.__getitem__,
         placeholder=placeholder,
         label_visibility="collapsed",
-        **state.mirror(f"find {key}", chosen, partial(_ask, key)),
+        **mirror(f"find {key}", chosen, partial(_ask, key)),
     )
 
 
@@ -155,7 +156,7 @@ def requirement_sidebar() -> Requirement:
             100,
             format="%d%%",
             help=meaning("Efficiency, bisection" if measure == "bisection" else "All-to-all"),
-            **state.mirror(
+            **mirror(
                 "find least",
                 min(100, int(least)) if least.isdecimal() and len(least) < 4 else 0,
                 partial(_ask, "least"),
@@ -177,7 +178,7 @@ def requirement_sidebar() -> Requirement:
             st.toggle(
                 "Unusual designs too",
                 help="Also search what no vendor builds, such as a plane for each NIC or a dragonfly on Ethernet.",
-                **state.mirror("find unusual", is_unusual, lambda on: _ask("unusual", "1" * on)),
+                **mirror("find unusual", is_unusual, lambda on: _ask("unusual", "1" * on)),
             )
     if kind != _asked("type"):
         raise FabricError(f"No node type is called {quote(_asked('type'))}. Choose one from the list.")

@@ -16,6 +16,7 @@ from fabric.ui import state, text, work
 from fabric.ui.screens import COMPARE, COST, Screen, screen_for
 from fabric.ui.training.ranking import Ranking
 from fabric.ui.widgets import controls
+from fabric.ui.widgets.mirror import mirror
 from fabric.ui.widgets.output import show_metrics
 from fabric.ui.widgets.toolbar import pinned_once
 from fabric.views.cost.catches import catches_of
@@ -156,7 +157,7 @@ def show_front(
         st.toggle(
             f"List {count(found.folded_count, 'near-duplicate')} too",
             help=folding_sentence(found.folded_count),
-            **state.mirror("find all", state.view("all") == "1", lambda on: state.set_view("all", "1" * on)),
+            **mirror("find all", state.view("all") == "1", lambda on: state.set_view("all", "1" * on)),
         )
 
 

@@ -18,6 +18,7 @@ from fabric.planning.phases import PhaseOutcome, both_policies
 from fabric.planning.study import Study
 from fabric.ui import state, text, work
 from fabric.ui.widgets.boxes import text_box
+from fabric.ui.widgets.mirror import mirror
 from fabric.ui.widgets.output import show_drawing
 from fabric.views.cost import rollout
 from fabric.views.cost.floor import elevation, heights_caveat, racks_sentence, typical_elevations, typical_racks
@@ -94,7 +95,7 @@ def show_phases(study: Study, unit: RateUnit) -> None:
             list(rollout.POLICY_TITLES),
             format_func=rollout.POLICY_TITLES.__getitem__,
             required=True,
-            **state.mirror("phase_policy", design.phase_policy, lambda policy: state.edit(phase_policy=policy)),
+            **mirror("phase_policy", design.phase_policy, lambda policy: state.edit(phase_policy=policy)),
         )
     start = ""
     if len(study.sizings) == 1 and half:

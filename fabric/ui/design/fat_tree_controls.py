@@ -19,6 +19,7 @@ from fabric.ui.compare.start import start_button
 from fabric.ui.widgets import controls
 from fabric.ui.widgets.boxes import text_box
 from fabric.ui.widgets.controls import switch_picker
+from fabric.ui.widgets.mirror import mirror
 from fabric.ui.widgets.node_picker import node_picker
 
 _ADVANCED = (
@@ -79,7 +80,7 @@ def _down_up(design: Design) -> None:
         format_func=lambda option: f"{option}:{up if option == down else radix - option}",
         help="Leaf ports that face nodes, to those that face spines. To leave some idle, type both: 32:16. "
         "A ratio in its lowest terms, such as 3:1 or 3:2, fills the switch.",
-        **state.mirror("slider down", down, lambda new: state.edit(down=new, up=None), (radix, down + up), slides=True),
+        **mirror("slider down", down, lambda new: state.edit(down=new, up=None), (radix, down + up), slides=True),
     )
     text_box("Down:up, exact", "box down", f"{down}:{up}", _type_split, framed=False, label_visibility="collapsed")
 
@@ -93,7 +94,7 @@ def _down_up(design: Design) -> None:
         format_func=lambda ratio: f"{ratio}:1",
         label_visibility="collapsed",
         width="stretch",
-        **state.mirror("ratio", classic_ratio(design), choose),
+        **mirror("ratio", classic_ratio(design), choose),
     )
 
 

@@ -12,6 +12,7 @@ from fabric.topologies.groups.sizing import group_counts_using_all, group_shape
 from fabric.ui import state
 from fabric.ui.widgets import controls
 from fabric.ui.widgets.controls import switch_picker
+from fabric.ui.widgets.mirror import mirror
 from fabric.ui.widgets.node_picker import node_picker
 
 _ADVANCED = ("bundle", "split", "ports_per_node", "rails", "planes")
@@ -30,7 +31,7 @@ def groups_sidebar(design: Design, shown: Sizing | None) -> None:
             required=True,
             label_visibility="collapsed",
             width="stretch",
-            **state.mirror("family", design.family, _set_family),
+            **mirror("family", design.family, _set_family),
         )
         controls.slider_with_box("radix", radix, controls.RADIXES)
         by_nodes = _size(design, sizing, shape.gateways * shape.global_ports)
@@ -78,6 +79,6 @@ def _advanced(design: Design, sizing: Sizing | None, by_nodes: bool) -> None:
         format_func=str.capitalize,
         horizontal=True,
         help=FIELDS["arrangement"].description,
-        **state.mirror("arrangement", design.arrangement, partial(state.set_field, "arrangement")),
+        **mirror("arrangement", design.arrangement, partial(state.set_field, "arrangement")),
     )
     controls.threshold_slider()

@@ -22,6 +22,7 @@ from fabric.topologies import size
 from fabric.topologies.node_settings import STYLES, Settings, Style, attachment_style, style_settings
 from fabric.ui import state, text, work
 from fabric.ui.widgets.design_line import show_design_line
+from fabric.ui.widgets.mirror import mirror
 from fabric.ui.widgets.node_picker import apply_settings
 from fabric.ui.widgets.output import show_chart, show_drawing
 from fabric.ui.widgets.view_controls import choice, step_slider, whole_box
@@ -68,7 +69,7 @@ def attachment_switch(sizing: Sizing, pending: Settings) -> None:
         apply_settings(pending | changes, f"Now {style}: {describe_changes(changes)}.")
 
     # A refused choice is a notice, and with it the widget goes back to the design's style.
-    mirrored = state.mirror("attachment", attachment_style(sizing), attach, state.session().notice)
+    mirrored = mirror("attachment", attachment_style(sizing), attach, state.session().notice)
     st.radio("Attachment", STYLES, format_func=str.capitalize, help=meaning(", ".join(STYLES)), **mirrored)
 
 

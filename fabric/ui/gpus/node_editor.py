@@ -26,6 +26,7 @@ from fabric.nodes.defaults import gpu_models, usual_domain_gpus
 from fabric.nodes.revise import confirmed, revise
 from fabric.ui import state, text
 from fabric.ui.widgets.forms import submit_button
+from fabric.ui.widgets.mirror import mirror
 from fabric.ui.widgets.node_picker import use_node
 
 
@@ -125,7 +126,7 @@ def gpu_model_question(node: NodeTopology) -> None:
         if model:
             use_node(revise(node, gpu_model=model), f"The GPUs are now {model.upper()}.", is_correction=True)
 
-    mirrored = state.mirror("gpu model", None, answer, node)
+    mirrored = mirror("gpu model", None, answer, node)
     st.selectbox(
         "Which GPU is it?", models, index=None, format_func=str.upper, width=170, placeholder="Model", **mirrored
     )

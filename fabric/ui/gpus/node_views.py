@@ -14,6 +14,7 @@ from fabric.nodes.findings import node_findings
 from fabric.nodes.pick import POLICIES, pick_gpus
 from fabric.ui import state, text
 from fabric.ui.gpus.node_editor import domain_question, gpu_model_question
+from fabric.ui.widgets.mirror import mirror
 from fabric.ui.widgets.node_picker import node_choices
 from fabric.ui.widgets.output import show_drawing, show_findings, show_metrics
 from fabric.ui.widgets.view_controls import whole_box
@@ -84,9 +85,7 @@ def show_picker(node: NodeTopology, unit: RateUnit) -> None:
     left, right = st.columns([1, 4], gap="medium")
     with left:
         size = whole_box("GPUs wanted", "pick", 2, node.gpu_count)
-    mirrored = state.mirror(
-        "busy", list(busy), lambda gpus: state.set_view("busy", write_numbers(gpus)), node.gpu_count
-    )
+    mirrored = mirror("busy", list(busy), lambda gpus: state.set_view("busy", write_numbers(gpus)), node.gpu_count)
     right.pills("Busy GPUs", range(node.gpu_count), selection_mode="multi", wrap=True, **mirrored)
     for column, policy in zip(st.columns(2, gap="medium"), POLICIES, strict=True):
         pick = _picked(node, size, busy, policy)
@@ -101,7 +100,7 @@ def show_beside(node: NodeTopology, unit: RateUnit) -> None:
     default = "dgx-h100" if catalogue_id(node) == "mi300x" else "mi300x"
     chosen = state.view("beside") if state.view("beside") in choices.values() else default
     shown = next(label for label, node_text in choices.items() if node_text == chosen)
-    mirrored = state.mirror("beside", shown, lambda label: state.set_view("beside", choices[label]), tuple(choices))
+    mirrored = mirror("beside", shown, lambda label: state.set_view("beside", choices[label]), tuple(choices))
     st.selectbox("Beside", list(choices), width=420, **mirrored)
     nodes = node, node_from_text(chosen)
     for column, each in zip(st.columns(2, gap="medium"), nodes, strict=True):

@@ -14,6 +14,7 @@ from fabric.topologies.naming import NODE_PATTERN, SWITCH_PATTERN, device_names
 from fabric.ui import state
 from fabric.ui.jobs.mix_choice import compared_toggle
 from fabric.ui.widgets.boxes import text_box
+from fabric.ui.widgets.mirror import mirror
 from fabric.ui.widgets.network_picker import given_network, network_picker
 from fabric.views.wording import capitalised, shown_name
 
@@ -68,7 +69,7 @@ def design_box(label: str, key: str = "design") -> None:
         label,
         list(labels),
         format_func=labels.__getitem__,
-        **state.mirror(f"chosen {key}", place, partial(state.set_view, key), labels),
+        **mirror(f"chosen {key}", place, partial(state.set_view, key), labels),
     )
 
 
@@ -146,12 +147,12 @@ def sidebar() -> None:
         address_boxes()
         for key, (label, values) in _options(size_if_possible(chosen_design().topology)).items():
             if len(values) > 1:
-                mirror = state.mirror(f"export {key}", _chosen(key, values), partial(state.set_view, key), values)
-                st.selectbox(label, values, **mirror)
+                mirrored = mirror(f"export {key}", _chosen(key, values), partial(state.set_view, key), values)
+                st.selectbox(label, values, **mirrored)
         st.toggle(
             "topology.yaml for Slurm",
             help="In place of topology.conf. Slurm 25.05 and later read it.",
-            **state.mirror("export slurm_yaml", _wants_yaml(), lambda is_on: state.set_view("slurm_yaml", "1" * is_on)),
+            **mirror("export slurm_yaml", _wants_yaml(), lambda is_on: state.set_view("slurm_yaml", "1" * is_on)),
         )
         for line in ("title", "author"):
             value = getattr(state.workspace(), f"report_{line}")

@@ -16,6 +16,7 @@ from fabric.ui import state, text
 from fabric.ui.jobs.job_cluster import show_notes, show_warnings
 from fabric.ui.jobs.mix_runs import BUSY_AFTER_JOBS, Neighbours, busy_cluster
 from fabric.ui.widgets.boxes import text_box
+from fabric.ui.widgets.mirror import mirror
 from fabric.ui.widgets.output import show_drawing, show_metrics
 from fabric.views.collectives.wording import bus_text, collective_title
 from fabric.views.jobs.mix_text import SHARING_MODEL
@@ -73,7 +74,7 @@ def job_controls(target: Target) -> tuple[str, bool]:
         format_func={"busy": "Busy with the mix", "idle": "Idle"}.__getitem__,
         horizontal=True,
         label_visibility="collapsed",
-        **state.mirror("cluster state", chosen, lambda new: state.set_view("cluster", new)),
+        **mirror("cluster state", chosen, lambda new: state.set_view("cluster", new)),
     )
     return typed, chosen == "busy"
 

@@ -14,6 +14,7 @@ from fabric.model.errors import quote
 from fabric.ui import state
 from fabric.ui.uploads import file_box
 from fabric.ui.widgets.boxes import whole_box
+from fabric.ui.widgets.mirror import mirror
 
 _JOB_COUNTS = (500, 1_000, 2_000, 5_000, 10_000, 20_000, 50_000, 100_000, MAX_MIX_JOBS)
 
@@ -25,7 +26,7 @@ def set_workload(field: str, value: object) -> None:
 
 def _mirror(field: str, labels: object = None) -> dict[str, Any]:
     value = getattr(state.workspace().workload, field)
-    return state.mirror(f"workload {field}", value, partial(set_workload, field), labels)
+    return mirror(f"workload {field}", value, partial(set_workload, field), labels)
 
 
 def compared_toggle(label: str) -> None:

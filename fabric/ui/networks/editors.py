@@ -19,6 +19,7 @@ from fabric.planning.design import Design
 from fabric.planning.study import Study
 from fabric.ui import state, text
 from fabric.ui.widgets.boxes import text_box
+from fabric.ui.widgets.mirror import mirror
 
 _POOL_TITLES = {
     "name": "Pool", "kind": "Kind", "nodes": "Servers", "rack_units": "U", "kw": "kW",
@@ -84,7 +85,7 @@ def sidebar() -> None:
             list(titles),
             format_func=titles.__getitem__,
             help="It adds that architecture's networks and servers, and sets what the design leaves on auto.",
-            **state.mirror("blueprint", design.cluster_blueprint or "", _set_blueprint),
+            **mirror("blueprint", design.cluster_blueprint or "", _set_blueprint),
         )
         if design.cluster_blueprint:
             st.caption(blueprint_of(design.cluster_blueprint).summary)
@@ -94,7 +95,7 @@ def sidebar() -> None:
             published,
             index=None,
             placeholder="Open one",
-            **state.mirror("published", design.name if design in published_clusters() else None, _open_published),
+            **mirror("published", design.name if design in published_clusters() else None, _open_published),
         )
         if design.cluster_spec:
             st.button("Drop my pools and networks", on_click=state.action(_change), args=({"cluster_spec": None},))

@@ -10,6 +10,7 @@ from fabric.model.errors import FabricError, quote
 from fabric.traffic.scenario import MAX_SEED, POOL_TO_POOL, Scenario
 from fabric.ui import state
 from fabric.ui.widgets.boxes import text_box, whole_box
+from fabric.ui.widgets.mirror import mirror
 from fabric.ui.widgets.network_picker import network_picker
 from fabric.views.glossary import meaning
 from fabric.views.traffic.wording import PATTERN_NAMES, ROUTING_NAMES
@@ -92,7 +93,7 @@ def _select(key: str, label: str, choices: Mapping[str, str], help_text: str) ->
         list(choices),
         format_func=lambda choice: capitalised(choices[choice]),
         help=help_text,
-        **state.mirror(f"traffic {key}", _choice(key, choices), lambda new: choose(**{key: new * (new != default)})),
+        **mirror(f"traffic {key}", _choice(key, choices), lambda new: choose(**{key: new * (new != default)})),
     )
 
 

@@ -13,6 +13,7 @@ from fabric.model.errors import quote
 from fabric.ui import state
 from fabric.ui.uploads import file_box
 from fabric.ui.widgets.boxes import text_box
+from fabric.ui.widgets.mirror import mirror
 from fabric.views.training.wording import key_text, large_count
 
 _AUTO = "auto"
@@ -42,7 +43,7 @@ def model_picker(width: int | None = None) -> None:
     models = {model.name: name for name, model in model_catalogue().items()}
     shown = job.transformer.name if isinstance(job.model, str) else f"Yours: {job.transformer.name}"
     choices = {shown: job.model} | models if shown not in models else models
-    mirrored = state.mirror("model", shown, lambda label: _choose_model(choices[label]), tuple(choices))
+    mirrored = mirror("model", shown, lambda label: _choose_model(choices[label]), tuple(choices))
     st.selectbox("Model", list(choices), width=width or "stretch", **mirrored)
 
 
@@ -68,14 +69,14 @@ def _word(word: str) -> str:
 
 
 def key_switch(key: str) -> None:
-    mirrored = state.mirror(f"job {key}", getattr(state.workspace().training, key), partial(_set, key))
+    mirrored = mirror(f"job {key}", getattr(state.workspace().training, key), partial(_set, key))
     words = JOB_KEYS[key].description
     st.segmented_control(_title(key), key_choices(key), format_func=_word, required=True, help=words, **mirrored)
 
 
 def placement_switch() -> None:
     shown = "Scattered" if state.workspace().training.scattered else "Packed"
-    mirrored = state.mirror("job scattered", shown, lambda word: _set("scattered", word == "Scattered"))
+    mirrored = mirror("job scattered", shown, lambda word: _set("scattered", word == "Scattered"))
     words = "Packed: on neighbouring nodes, in order. Scattered: spread over a busy cluster, with neighbours far apart."
     st.segmented_control("Placement", ["Packed", "Scattered"], required=True, help=words, **mirrored)
 
@@ -98,7 +99,7 @@ def job_sidebar(gpu_model: str | None) -> None:
         options = list(dict.fromkeys([_AUTO, *gpus[gpu_model in gpus :], job.gpu or _AUTO]))
         titles = {name: gpu.title for name, gpu in gpu_catalogue().items()}
         titles[_AUTO] = titles.get(gpu_model or "", "Choose one")
-        mirrored = state.mirror("job gpu", job.gpu or _AUTO, partial(_set, "gpu"), (gpu_model, *options))
+        mirrored = mirror("job gpu", job.gpu or _AUTO, partial(_set, "gpu"), (gpu_model, *options))
         st.selectbox("GPU", options, format_func=titles.__getitem__, **mirrored)
     with st.expander("Size of the job"):
         for key in ("gpus", "sequence", "global_batch"):
@@ -114,7 +115,7 @@ def _layout_controls() -> None:
     job, grid = state.workspace().training, st.grid(2, min_column_width=100)
     for key in LAYOUT_KEYS:
         if choices := key_choices(key):
-            mirrored = state.mirror(f"job {key}", getattr(job, key) or _AUTO, partial(_set, key))
+            mirrored = mirror(f"job {key}", getattr(job, key) or _AUTO, partial(_set, key))
             st.selectbox(_title(key), [_AUTO, *choices], help=JOB_KEYS[key].description, **mirrored)
         else:
             with grid.container():
@@ -125,10 +126,10 @@ def _software_controls() -> None:
     job = state.workspace().training
     key_box("measured_step_seconds", "none")
     key_switch("software")
-    mirrored = state.mirror("job overlap", list(job.overlap), partial(_set, "overlap"))
+    mirrored = mirror("job overlap", list(job.overlap), partial(_set, "overlap"))
     st.pills("Overlap", OVERLAPS, selection_mode="multi", help=JOB_KEYS["overlap"].description, **mirrored)
     for key in ("flash_attention", "sequence_parallel", "dispatch_once_per_node"):
-        mirrored = state.mirror(f"job {key}", getattr(job, key), partial(_set, key))
+        mirrored = mirror(f"job {key}", getattr(job, key), partial(_set, key))
         st.toggle(_title(key), help=JOB_KEYS[key].description, **mirrored)
     key_box("gradient_bytes", "2")
     key_box("shard_gpus")

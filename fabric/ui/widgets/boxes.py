@@ -13,6 +13,7 @@ import streamlit as st
 from fabric.model.errors import FabricError
 from fabric.model.quantities import read_number
 from fabric.ui import state, text
+from fabric.ui.session import Box
 from fabric.views.labels import about_box
 
 
@@ -32,7 +33,7 @@ def text_box(
     Returns the function that shows a reason there, for a fault that is found later in the run.
     """
     now = state.session()
-    box = now.boxes.get(name) or now.boxes.setdefault(name, state.Box(f"{name} {next(now.editions)}", value, value))
+    box = now.boxes.get(name) or now.boxes.setdefault(name, Box(f"{name} {next(now.editions)}", value, value))
     if box.key in st.session_state and _receive(box, on_change):
         # The next key press cut the callback short, and Streamlit does not call it again.
         st.rerun()
@@ -70,12 +71,12 @@ def whole_box(
     )
 
 
-def _on_change(box: state.Box, on_change: Callable[[str], None]) -> None:
+def _on_change(box: Box, on_change: Callable[[str], None]) -> None:
     read_receipts()
     _receive(box, on_change)
 
 
-def _receive(box: state.Box, on_change: Callable[[str], None]) -> bool:
+def _receive(box: Box, on_change: Callable[[str], None]) -> bool:
     """Pass on what the browser sent, if the user typed it. Returns whether they did."""
     now, typed = state.session(), st.session_state[box.key]
     if typed == box.text or box.replaced.get(typed, 0) > now.seen:

@@ -18,6 +18,7 @@ from fabric.planning.workspace import Workspace
 from fabric.topologies import FAMILIES, same_hardware, size_if_possible
 from fabric.ui import state
 from fabric.ui.widgets.boxes import text_box
+from fabric.ui.widgets.mirror import mirror
 
 RADIXES = (*range(2, 65), *range(66, 129, 2), *range(132, 257, 4), *range(288, 1025, 32))
 _LINK_SPEEDS_GBIT_S = (10, 25, 40, 50, 56, 100, 200, 400, 800, 1600)
@@ -57,7 +58,7 @@ def slider_with_box(
         sorted(options) if len(options) > 1 else [value, value + 1],
         format_func=lambda option: f"{option:,}",
         help=FIELDS[field].description,
-        **state.mirror(f"slider {field}", value, report, slides=True),
+        **mirror(f"slider {field}", value, report, slides=True),
     )
     # Text, not a number input: it takes 1,024, and a value out of range gets our own message.
     on_typing = partial(_report_typed, field, report=report)
@@ -87,7 +88,7 @@ def size_by(design: Design, field: str) -> bool:
         format_func=lambda choice: f"By {choice}",
         horizontal=True,
         label_visibility="collapsed",
-        **state.mirror("size by", "nodes" if by_nodes else field, switch, field),
+        **mirror("size by", "nodes" if by_nodes else field, switch, field),
     )
     return by_nodes
 
@@ -128,7 +129,7 @@ def preset_picker() -> None:
         index=None,
         placeholder="Start from a preset",
         label_visibility="collapsed",
-        **state.mirror("preset", current.name if by_name.get(current.name) == current else None, load),
+        **mirror("preset", current.name if by_name.get(current.name) == current else None, load),
     )
 
 
@@ -138,9 +139,7 @@ def unit_switch() -> None:
         RATE_UNITS,
         required=True,
         label_visibility="collapsed",
-        **state.mirror(
-            "unit", state.workspace().unit, lambda unit: state.update(replace(state.workspace(), unit=unit))
-        ),
+        **mirror("unit", state.workspace().unit, lambda unit: state.update(replace(state.workspace(), unit=unit))),
     )
 
 
@@ -151,7 +150,7 @@ def threshold_slider() -> None:
         sorted({share / 100 for share in range(1, 101)} | {threshold}),
         format_func=lambda share: percent(share) if share == round(share, 2) else f"{share * 100:.10g}%",
         help="A design is fit for all-to-all when each endpoint gets this share of its line rate or more.",
-        **state.mirror(
+        **mirror(
             "threshold", threshold, lambda new: state.update(replace(state.workspace(), threshold=new)), slides=True
         ),
     )
@@ -175,7 +174,7 @@ def switch_picker(design: Design) -> None:
     choices = _switch_choices()
     labels = {(name, mode.radix): label for label, (name, mode) in choices.items()}
     shown = labels.get((design.switch or "", design.radix), _GENERIC)
-    mirrored = state.mirror("switch", shown, _choose, len(choices))
+    mirrored = mirror("switch", shown, _choose, len(choices))
     st.selectbox("Switch", [_GENERIC, *choices], label_visibility="collapsed", **mirrored)
 
 

@@ -6,6 +6,7 @@ from fabric.model.cluster import COMPUTE
 from fabric.model.errors import DesignError
 from fabric.planning.design import Design
 from fabric.ui import state
+from fabric.ui.widgets.mirror import mirror
 
 
 def _names(design: Design) -> list[str]:
@@ -37,7 +38,5 @@ def network_picker(design: Design, default: str = COMPUTE) -> None:
     """`default` is what the page takes when none is chosen: a network, or words for several."""
     if len(names := _names(design)) > 1:
         titles = {"": default} | {name: name for name in names if name != default}
-        mirrored = state.mirror(
-            "network", (given_network(design) or "") * (state.view("network") in titles), _choose, titles
-        )
+        mirrored = mirror("network", (given_network(design) or "") * (state.view("network") in titles), _choose, titles)
         st.selectbox("Network", list(titles), format_func=titles.__getitem__, **mirrored)

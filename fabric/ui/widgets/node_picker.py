@@ -13,6 +13,7 @@ from fabric.planning.study import Study
 from fabric.topologies import size_if_possible
 from fabric.topologies.node_settings import Settings, node_type_settings, suited_node_settings, suited_settings
 from fabric.ui import state, text
+from fabric.ui.widgets.mirror import mirror
 
 PREVIEW_NODE = "dgx-h100"
 _NO_NODE = "No node type"
@@ -37,7 +38,7 @@ def node_picker(design: Design) -> None:
         "Node type",
         list(choices),
         help="The server on each set of ports. Import or build your own on the GPU nodes page.",
-        **state.mirror("node type", shown, lambda label: _choose(choices[label]), tuple(choices)),
+        **mirror("node type", shown, lambda label: _choose(choices[label]), tuple(choices)),
     )
 
 
@@ -53,7 +54,7 @@ def own_node_remover() -> None:
             state.update(state.workspace().without_own_node(spare[label]), message, undoable=True)
 
     if spare:
-        mirrored = state.mirror("remove node type", None, remove, tuple(spare.items()))
+        mirrored = mirror("remove node type", None, remove, tuple(spare.items()))
         st.selectbox("Remove one of yours", list(spare), index=None, placeholder="Unused node types", **mirrored)
 
 

@@ -8,6 +8,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from fabric.model.findings import Finding
 from fabric.ui import state, text
+from fabric.ui.widgets.mirror import mirror
 from fabric.views.glossary import meaning
 from fabric.views.style import Chart
 
@@ -33,7 +34,7 @@ def lazy_tabs(titles: Mapping[str, str], key: str) -> tuple[str, Any]:
     def remember(title: str) -> None:
         state.set_view("tab", "" if names[title] == first else names[title])
 
-    tabs = st.tabs(list(names), **state.mirror(key, titles[name], remember))
+    tabs = st.tabs(list(names), **mirror(key, titles[name], remember))
     return name, tabs[list(titles).index(name)]
 
 

@@ -7,6 +7,7 @@ import streamlit as st
 from fabric.model.phasing import phase_counts
 from fabric.planning.design import Design
 from fabric.ui import state
+from fabric.ui.widgets.mirror import mirror
 
 
 def _phase_count(design: Design) -> int:
@@ -26,7 +27,7 @@ def phase_picker() -> None:
         range(1, last + 1),
         format_func=lambda phase: f"{phase} (all)" if phase == last else str(phase),
         required=True,
-        **state.mirror("phase shown", phased[0].phase_shown or last, _show, last),
+        **mirror("phase shown", phased[0].phase_shown or last, _show, last),
     )
 
 

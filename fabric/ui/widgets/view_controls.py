@@ -10,6 +10,7 @@ from fabric.model.errors import FabricError
 from fabric.model.numbers import parse_number, plain_number
 from fabric.ui import state
 from fabric.ui.widgets import boxes
+from fabric.ui.widgets.mirror import mirror
 from fabric.views.glossary import meaning
 
 
@@ -38,7 +39,7 @@ def step_slider(label: str, key: str, default: float, steps: Iterable[float], *,
     value = plain_number(_number(key, default, options[0], options[-1], whole=whole))
     if len(options) > 1:
         options = sorted({*options, value})
-        mirrored = state.mirror(f"view slider {key}", value, partial(_remember, key), tuple(options))
+        mirrored = mirror(f"view slider {key}", value, partial(_remember, key), tuple(options))
         st.select_slider(label, options, format_func=lambda option: f"{option:,}", **mirrored)
     return value
 
@@ -47,7 +48,7 @@ def choice(label: str, key: str, titles: Mapping[str, str], help_text: str = "")
     """One of `titles`, of which the first is the default. The label shows only with its help."""
     first = next(iter(titles))
     value = state.view(key) if state.view(key) in titles else first
-    mirrored = state.mirror(f"view {key}", value, lambda new: state.set_view(key, "" if new == first else new))
+    mirrored = mirror(f"view {key}", value, lambda new: state.set_view(key, "" if new == first else new))
     st.segmented_control(
         label,
         list(titles),
