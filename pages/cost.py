@@ -9,8 +9,8 @@ from fabric.ui.cost import cost_views, site_views
 from fabric.ui.cost.cost_controls import cost_sidebar, price_editor
 from fabric.ui.cost.own_parts import show_own_parts
 from fabric.ui.cost.quote_view import show_quote
-from fabric.ui.screens import screen_for
 from fabric.ui.widgets import toolbar
+from fabric.ui.widgets.design_line import design_link
 from fabric.ui.widgets.output import lazy_tabs
 from fabric.ui.widgets.remedies import show_with_remedy
 
@@ -22,7 +22,7 @@ with st.container(gap="xsmall"):
     except DesignError as error:
         st.title("This design cannot be wired, so it has no price", anchor=False)
         st.error(text.message(str(error)))
-        st.page_link(screen_for(workspace.current.family).path, label="Change the design", icon=":material/edit:")
+        design_link(workspace.current)
     else:
         cost_views.show_totals(study, workspace.unit)
         if study.surplus_warning:

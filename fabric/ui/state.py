@@ -4,7 +4,7 @@ The workspace is the one truth and widgets only mirror it, so the URL alone rest
 """
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from functools import wraps
 from typing import ParamSpec
@@ -40,6 +40,13 @@ def workspace() -> Workspace:
 def view(key: str) -> str:
     """One of the page's own URL parameters. It is a user's text until the page has checked it."""
     return session().views[session().screen].get(key, "")
+
+
+def view_among(key: str, options: Collection[str], default: str | None = None) -> str:
+    """Return the URL parameter if it is one of `options`; else `default`, or without one the first option."""
+    if view(key) in options:
+        return view(key)
+    return next(iter(options)) if default is None else default
 
 
 def set_view(key: str, text: str) -> None:

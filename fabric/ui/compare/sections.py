@@ -6,7 +6,6 @@ from contextlib import suppress
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from fabric.model.errors import quote
 from fabric.model.sizing import Sizing
 from fabric.planning.design import Design
 from fabric.planning.resilience import single_losses
@@ -16,7 +15,7 @@ from fabric.ui.jobs.job_cluster import show_notes, show_warnings
 from fabric.ui.jobs.mix_choice import compared_toggle, mix_controls
 from fabric.ui.jobs.mix_runs import run_mix
 from fabric.ui.jobs.mix_view import show_spreads
-from fabric.ui.widgets.toolbar import pinned_once
+from fabric.ui.widgets.toolbar import pin_designs
 from fabric.views.compare.comparison import Line
 from fabric.views.compare.losses import loss_lines
 from fabric.views.compare.mix import MIX_METHODS, VERDICT_METHOD, compare_mix, mix_lines
@@ -72,8 +71,7 @@ def show_cost_comparison(studies: Sequence[Study], baseline: Study, *, has_verdi
 
 @state.action
 def _pin_ready(design: Design, name: str) -> None:
-    workspace, name = pinned_once(state.workspace(), design.replace(name=name))
-    state.update(workspace, f"Pinned {quote(name)}.", undoable=True)
+    pin_designs(design.replace(name=name))
 
 
 def show_single_losses(studies: Sequence[Study], baseline: Study) -> None:

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import streamlit as st
 
-from fabric.jobs.training.job import LAYOUT_KEYS
 from fabric.jobs.training.transformer import model_catalogue
 from fabric.model.errors import FabricError
 from fabric.model.switches import TECHNOLOGY_TITLES
@@ -13,6 +12,7 @@ from fabric.planning.search.requirement import Requirement, parse_requirement
 from fabric.planning.search.shortlist import SHORTLIST_LENGTH, shortlist
 from fabric.ui import state, text, work
 from fabric.ui.screens import COMPARE
+from fabric.ui.training.job_controls import model_changes, model_label
 from fabric.ui.widgets import pin_updates
 from fabric.ui.widgets.node_picker import PREVIEW_NODE, node_choices
 from fabric.views.cost.shortlist import proposed_pins, with_shortlist
@@ -37,9 +37,8 @@ def start_button(*, stretch: bool = False) -> None:
 @st.dialog(_LABEL)
 def _ask() -> None:
     workspace, nodes = state.workspace(), node_choices()
-    job = workspace.training
     models: dict[str, str | None] = {model.name: name for name, model in model_catalogue().items()}
-    own_model = job.transformer.name if isinstance(job.model, str) else f"Yours: {job.transformer.name}"
+    own_model = model_label(workspace.training)
     models[own_model] = None
     st.markdown("You get the vendor's reference design, two rivals, and a verdict on which trains for the least money.")
     with st.form("start form", border=False):
@@ -82,9 +81,7 @@ def _pin_shortlist(question: _Question) -> None:
     asked = question.requirement, workspace.prices, workspace.site
     candidates = work.result("shortlist", "Searching for three designs", shortlist, *asked, work.report, key=asked)
     if question.model:
-        # A layout or a measured step belongs to the model that it was given for.
-        job = workspace.training.changed(model=question.model, measured_step_seconds=None, **dict.fromkeys(LAYOUT_KEYS))
-        workspace = replace(workspace, training=job)
+        workspace = replace(workspace, training=workspace.training.changed(**model_changes(question.model)))
     is_short = len(candidates) < SHORTLIST_LENGTH
     state.update(with_shortlist(workspace, candidates), "No other sound design differs enough to list." * is_short)
     pin_updates.remember(state.workspace().pinned[0].name)

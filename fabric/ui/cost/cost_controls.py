@@ -28,8 +28,7 @@ from fabric.planning.workspace import Workspace
 from fabric.topologies import size_if_possible
 from fabric.ui import state, text
 from fabric.ui.uploads import file_box
-from fabric.ui.widgets.boxes import text_box
-from fabric.ui.widgets.controls import switch_picker
+from fabric.ui.widgets.controls import site_box, switch_picker
 from fabric.ui.widgets.forms import apply_or_refuse
 from fabric.ui.widgets.mirror import mirror
 
@@ -64,17 +63,9 @@ def cost_sidebar(bill: Bill | None) -> None:
         auto = {"rack_kw": floor.rack_plan.rack.kw, "racks_per_row": floor.columns} if floor else {}
         running = st.grid(2, min_column_width=100)
         racks = st.expander("Racks and floor", expanded=state.view("tab") == "floor").grid(2, min_column_width=100)
-        for name, setting in SETTINGS.items():
-            value = getattr(workspace.site, name)
+        for name in SETTINGS:
             with running if name in _RUNNING else racks:
-                text_box(
-                    setting["title"],
-                    f"site {name}",
-                    "" if value is None else str(value),
-                    partial(_set_site, name),
-                    placeholder=f"auto: {number(auto[name])}" if name in auto else "auto",
-                    help=setting["description"],
-                )
+                site_box(name, "site", f"auto: {number(auto[name])}" if name in auto else "auto")
 
 
 def _open(name: str | None) -> None:
@@ -83,11 +74,6 @@ def _open(name: str | None) -> None:
         state.update(
             workspace.opened(workspace.pinned[workspace.place_of(name)]), f"Opened {quote(name)}.", undoable=True
         )
-
-
-def _set_site(name: str, typed: str) -> None:
-    site = state.workspace().site.changed(name, typed, SETTINGS[name]["title"])
-    state.update(replace(state.workspace(), site=site))
 
 
 def _set_prices(prices: Prices, message: str = "") -> None:

@@ -4,7 +4,6 @@ from functools import partial
 
 import streamlit as st
 
-from fabric.formats.exports import EXPORTERS
 from fabric.model.parts import KWH
 from fabric.model.units import RateUnit, count, in_unit, listed, money, number, power
 from fabric.physical.bill import Bill
@@ -13,6 +12,7 @@ from fabric.planning.workspace import Workspace
 from fabric.ui import text
 from fabric.ui.cost.site_views import show_halls
 from fabric.ui.widgets.design_line import show_design_line
+from fabric.ui.widgets.downloads import export_button
 from fabric.ui.widgets.output import show_chart, show_findings, show_metrics
 from fabric.views.cost import charts
 from fabric.views.cost.floor import MOST_DRAWN_RACKS, floor_plan
@@ -54,9 +54,7 @@ def show_totals(study: Study, unit: RateUnit) -> None:
 
 
 def download(label: str, format_name: str, workspace: Workspace) -> None:
-    exporter = EXPORTERS[format_name]
-    data, file_name = partial(exporter.file_bytes, workspace), exporter.file_name(shown_name(workspace.current))
-    st.download_button(label, data, file_name, exporter.mime, on_click="ignore", icon=":material/download:")
+    export_button(label, format_name, workspace, shown_name(workspace.current), icon=":material/download:")
 
 
 def show_breakdown(bill: Bill) -> None:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import replace
 from functools import partial
 
 import streamlit as st
@@ -10,13 +9,13 @@ import streamlit as st
 from fabric.model.errors import FabricError, quote
 from fabric.model.node_text import node_catalogue, node_from_text
 from fabric.model.quantities import read_number
-from fabric.model.site import SETTINGS
 from fabric.model.switches import TECHNOLOGY_TITLES, switch_catalogue, switch_of
 from fabric.planning.search.requirement import Requirement, parse_requirement
 from fabric.topologies import FAMILIES, size_if_possible
 from fabric.topologies.node_fit import usual_rails
 from fabric.ui import state
 from fabric.ui.widgets.boxes import text_box
+from fabric.ui.widgets.controls import site_box
 from fabric.ui.widgets.mirror import mirror
 from fabric.views.glossary import meaning
 
@@ -73,19 +72,6 @@ def _ask_typed(key: str, label: str, typed: str) -> None:
             name = {"budget": "budget", "kw": "max_power_kw"}[key]
             parse_requirement({"nodes": 1, name: typed}, state.workspace().prices.currency)
     _ask(key, typed)
-
-
-def _site_box(name: str) -> None:
-    """The site's own setting, which the Cost page shows too."""
-    setting, value = SETTINGS[name], getattr(state.workspace().site, name)
-
-    def change(typed: str) -> None:
-        workspace = state.workspace()
-        state.update(replace(workspace, site=workspace.site.changed(name, typed, setting["title"])))
-        state.set_view("point", "")
-
-    shown = "" if value is None else str(value)
-    text_box(setting["title"], f"find {name}", shown, change, placeholder="any", help=setting["description"])
 
 
 def _switch(key: str, label: str, options: Mapping[str, str]) -> str:
@@ -172,8 +158,8 @@ def requirement_sidebar() -> Requirement:
             families = {name: family.title for name, family in FAMILIES.items()}
             _several("families", "Families", families, "The usual families")
             attach = "any" if kind == _NO_NODE else _list("attach", "Attachment", _ATTACHMENTS)
-            _site_box("hall_racks")
-            _site_box("hall_mw")
+            for name in ("hall_racks", "hall_mw"):
+                site_box(name, "find", "any", partial(state.set_view, "point", ""))
             is_unusual = _asked("unusual") == "1"
             st.toggle(
                 "Unusual designs too",

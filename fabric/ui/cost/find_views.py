@@ -18,7 +18,7 @@ from fabric.ui.training.ranking import Ranking
 from fabric.ui.widgets import controls
 from fabric.ui.widgets.mirror import mirror
 from fabric.ui.widgets.output import show_metrics
-from fabric.ui.widgets.toolbar import pinned_once
+from fabric.ui.widgets.toolbar import pin_designs
 from fabric.views.cost.catches import catches_of
 from fabric.views.cost.front import beside_reference, folding_sentence, front_chart, front_rows, marked_bandwidth
 from fabric.views.cost.savings import savings_against
@@ -79,7 +79,7 @@ def show_choice(chosen: Proposal, found: Found, requirement: Requirement, lead: 
     show_reference(found, study, requirement)
     _show_growth(study, requirement)
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-        st.button("Pin", type="primary", icon=":material/push_pin:", on_click=_pin, args=(study.design,))
+        st.button("Pin", type="primary", icon=":material/push_pin:", on_click=pin_designs, args=(study.design,))
         st.button("Open the design", on_click=_open, args=(study.design, screen_for(study.design.family)))
         st.button("Open its bill", on_click=_open, args=(study.design, COST))
         st.page_link(COMPARE.path, label=f"Compare ({len(state.workspace().pinned)} pinned)")
@@ -170,12 +170,6 @@ def _choose_point(key: str, places: list[int]) -> None:
 def _open_row(key: str, designs: list[Design]) -> None:
     for row, _ in st.session_state[key]["selection"]["cells"]:
         _open(designs[row], screen_for(designs[row].family))
-
-
-@state.action
-def _pin(design: Design) -> None:
-    workspace, name = pinned_once(state.workspace(), design)
-    state.update(workspace, f"Pinned {quote(name)}.", undoable=True)
 
 
 @state.action

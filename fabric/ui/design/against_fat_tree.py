@@ -2,16 +2,15 @@
 
 import streamlit as st
 
-from fabric.model.errors import quote
-from fabric.model.units import count, listed
+from fabric.model.units import count
 from fabric.planning import rivals
 from fabric.planning.design import Design
 from fabric.planning.figures import FIGURES
 from fabric.topologies import FAMILIES
 from fabric.topologies.groups.grouped import Grouped
 from fabric.ui import state
-from fabric.ui.widgets import toolbar
 from fabric.ui.widgets.output import show_drawing
+from fabric.ui.widgets.toolbar import pin_designs
 from fabric.views.compare.comparison import cost_lines, figure_lines
 from fabric.views.design.what_if import switches_over_size
 from fabric.views.tables import side_by_side
@@ -36,7 +35,7 @@ def show_against_fat_tree(design: Design, fabric: Grouped) -> None:
             else f"Both hold **{nodes}**, on the same switch.",
             width="stretch",
         )
-        st.button("Pin both", icon=":material/push_pin:", on_click=_pin_both, args=(match,))
+        st.button("Pin both", icon=":material/push_pin:", on_click=pin_designs, args=(match.tree, match.grouped))
     left, right = st.columns([3, 2], gap="medium")
     lines = {line.label: line for line in figure_lines([tree, grouped], tree, workspace.unit)}
     shown = cost_lines([tree, grouped], tree, workspace.unit)[:1] + [lines[label] for label in _SHOWN if label in lines]
@@ -53,12 +52,3 @@ def show_against_fat_tree(design: Design, fabric: Grouped) -> None:
             )
             + " Each line ends where its family does."
         )
-
-
-@state.action
-def _pin_both(match: rivals.Match) -> None:
-    workspace, names = state.workspace(), []
-    for design in (match.tree, match.grouped):
-        workspace, name = toolbar.pinned_once(workspace, design)
-        names.append(quote(name))
-    state.update(workspace, f"Pinned {listed(names)}.", undoable=True)

@@ -10,7 +10,6 @@ from fabric.model.numbers import parse_number
 from fabric.model.sizing import Sizing
 from fabric.model.topology import MAX_SWITCHES, Topology
 from fabric.planning.design import Design
-from fabric.topologies import size_if_possible
 from fabric.topologies.attachment import round_up
 from fabric.topologies.fat_tree.sizing import DEFAULT_LEAVES, leaf_ports, most_leaves
 from fabric.topologies.fat_tree.splits import CLASSIC_RATIOS, classic_ratio, exact_split, scaled_split
@@ -62,10 +61,8 @@ def _size(design: Design, sizing: Sizing | None) -> bool:
     by_nodes = controls.size_by(design, "leaves")
     most = min(MAX_SWITCHES, max(most_leaves(design), design.spine_radix or design.radix))
     if by_nodes:
-        largest = size_if_possible(design.varied(leaves=most, nodes=None, tiers=None, spines=None, cores=None))
-        controls.slider_with_box(
-            "nodes", design.nodes or 1, controls.growing_steps(largest.node_count if largest else most)
-        )
+        largest = design.varied(leaves=most, nodes=None, tiers=None, spines=None, cores=None)
+        controls.nodes_slider(design, largest, most)
     else:
         leaves = sizing.leaves if sizing else design.leaves or round_up(DEFAULT_LEAVES, design.rails)
         controls.slider_with_box("leaves", leaves, controls.growing_steps(most, design.rails))

@@ -7,7 +7,7 @@ import streamlit as st
 from fabric.model.sizing import Sizing
 from fabric.model.topology import FIELDS, MAX_SWITCHES, field_choices
 from fabric.planning.design import Design
-from fabric.topologies import FAMILIES, same_hardware, size_if_possible
+from fabric.topologies import FAMILIES, same_hardware
 from fabric.topologies.groups.sizing import group_counts_using_all, group_shape
 from fabric.ui import state
 from fabric.ui.widgets import controls
@@ -59,10 +59,7 @@ def _set_family(family: str) -> None:
 def _size(design: Design, sizing: Sizing | None, global_ports: int) -> bool:
     by_nodes, most = controls.size_by(design, "groups"), min(MAX_SWITCHES, global_ports + 1)
     if by_nodes:
-        largest = size_if_possible(design.varied(groups=None, nodes=None))
-        controls.slider_with_box(
-            "nodes", design.nodes or 1, controls.growing_steps(largest.node_count if largest else most)
-        )
+        controls.nodes_slider(design, design.varied(groups=None, nodes=None), most)
     else:
         steps = {*controls.growing_steps(most), *group_counts_using_all(global_ports)}
         controls.slider_with_box("groups", design.groups or (int(sizing.inputs["groups"]) if sizing else most), steps)

@@ -98,7 +98,7 @@ def show_picker(node: NodeTopology, unit: RateUnit) -> None:
 def show_beside(node: NodeTopology, unit: RateUnit) -> None:
     choices = node_choices()
     default = "dgx-h100" if catalogue_id(node) == "mi300x" else "mi300x"
-    chosen = state.view("beside") if state.view("beside") in choices.values() else default
+    chosen = state.view_among("beside", choices.values(), default)
     shown = next(label for label, node_text in choices.items() if node_text == chosen)
     mirrored = mirror("beside", shown, lambda label: state.set_view("beside", choices[label]), tuple(choices))
     st.selectbox("Beside", list(choices), width=420, **mirrored)

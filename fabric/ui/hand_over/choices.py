@@ -126,10 +126,6 @@ def _options(sizing: Sizing | None) -> dict[str, tuple[str, list[str]]]:
     }
 
 
-def _chosen(key: str, values: list[str]) -> str:
-    return state.view(key) if state.view(key) in values else values[0]
-
-
 def _sign(line: str, typed: str) -> None:
     state.update(state.workspace().signed(**{line: typed}))
 
@@ -147,7 +143,7 @@ def sidebar() -> None:
         address_boxes()
         for key, (label, values) in _options(size_if_possible(chosen_design().topology)).items():
             if len(values) > 1:
-                mirrored = mirror(f"export {key}", _chosen(key, values), partial(state.set_view, key), values)
+                mirrored = mirror(f"export {key}", state.view_among(key, values), partial(state.set_view, key), values)
                 st.selectbox(label, values, **mirrored)
         st.toggle(
             "topology.yaml for Slurm",
@@ -163,7 +159,9 @@ def sidebar() -> None:
 def chosen_request() -> ExportRequest:
     """Raises FabricError for a design that cannot be wired."""
     workspace, design = state.workspace(), chosen_design()
-    plane, topology = (_chosen(key, values) for key, (_, values) in _options(workspace.study(design).sizing).items())
+    plane, topology = (
+        state.view_among(key, values) for key, (_, values) in _options(workspace.study(design).sizing).items()
+    )
     options = ExportOptions(
         design, chosen_design("previous"), int(plane), topology, slurm_yaml=_wants_yaml(), network=given_network(design)
     )

@@ -17,8 +17,7 @@ from fabric.model.units import count, listed
 from fabric.topologies import size
 from fabric.topologies.node_settings import suited_node_settings
 from fabric.ui import state, text
-from fabric.ui.screens import screen_for
-from fabric.ui.widgets.design_line import show_design_line
+from fabric.ui.widgets.design_line import design_link, show_design_line
 from fabric.ui.widgets.node_picker import PREVIEW_NODE, apply_settings
 
 _MAIN_FILES = ("topology.conf", "topology.yaml", "gres.conf", "slurm.conf")
@@ -41,7 +40,7 @@ def choose_target() -> Target | None:
         return design_target(design.topology, state.workspace().naming)
     except FabricError as error:
         st.error(text.message(str(error)))
-        st.page_link(screen_for(design.family).path, label="Change the design", icon=":material/edit:")
+        design_link(design)
         return None
 
 

@@ -67,7 +67,7 @@ def job_controls(target: Target) -> tuple[str, bool]:
     with st.sidebar:
         text_box("sbatch options or a batch script", "sbatch", typed, _set_request, lines=True, height=120, help=kept)
     usual = "busy" if target.cluster.node_count <= _MOST_NODES_BUSY_AT_FIRST else "idle"
-    chosen = state.view("cluster") if state.view("cluster") in ("busy", "idle") else usual
+    chosen = state.view_among("cluster", ("busy", "idle"), usual)
     st.sidebar.radio(
         "The cluster is",
         ("busy", "idle"),

@@ -26,10 +26,6 @@ def choose(**choices: str) -> None:
     state.update(state.workspace())
 
 
-def _choice(key: str, choices: Mapping[str, str]) -> str:
-    return state.view(key) if state.view(key) in choices else next(iter(choices))
-
-
 def _seed() -> int:
     text = state.view("seed")
     return int(text) if text.isdecimal() and len(text) < 12 and int(text) <= MAX_SEED else 0
@@ -93,7 +89,7 @@ def _select(key: str, label: str, choices: Mapping[str, str], help_text: str) ->
         list(choices),
         format_func=lambda choice: capitalised(choices[choice]),
         help=help_text,
-        **mirror(f"traffic {key}", _choice(key, choices), lambda new: choose(**{key: new * (new != default)})),
+        **mirror(f"traffic {key}", state.view_among(key, choices), lambda new: choose(**{key: new * (new != default)})),
     )
 
 

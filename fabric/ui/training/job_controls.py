@@ -7,7 +7,7 @@ import streamlit as st
 
 from fabric.formats.training_job import MAX_JOB_MBYTE, model_from, read_config
 from fabric.jobs.training.gpus import gpu_catalogue, variants_of
-from fabric.jobs.training.job import JOB_KEYS, LAYOUT_KEYS, OVERLAPS, key_choices
+from fabric.jobs.training.job import JOB_KEYS, LAYOUT_KEYS, OVERLAPS, TrainingJob, key_choices
 from fabric.jobs.training.transformer import model_catalogue
 from fabric.model.errors import quote
 from fabric.ui import state
@@ -33,15 +33,23 @@ def _title(key: str) -> str:
     return str(JOB_KEYS[key].title)
 
 
+def model_changes(model: object) -> dict[str, object]:
+    """List the changes to a job that takes another model. A layout or a measured step belonged to the last one."""
+    return {"model": model, "measured_step_seconds": None, **dict.fromkeys(LAYOUT_KEYS)}
+
+
+def model_label(job: TrainingJob) -> str:
+    return job.transformer.name if isinstance(job.model, str) else f"Yours: {job.transformer.name}"
+
+
 def _choose_model(model: object, message: str = "") -> None:
-    """A layout or a measured step belongs to the model that it was given for."""
-    change_job(message, model=model, measured_step_seconds=None, **dict.fromkeys(LAYOUT_KEYS))
+    change_job(message, **model_changes(model))
 
 
 def model_picker(width: int | None = None) -> None:
     job = state.workspace().training
     models = {model.name: name for name, model in model_catalogue().items()}
-    shown = job.transformer.name if isinstance(job.model, str) else f"Yours: {job.transformer.name}"
+    shown = model_label(job)
     choices = {shown: job.model} | models if shown not in models else models
     mirrored = mirror("model", shown, lambda label: _choose_model(choices[label]), tuple(choices))
     st.selectbox("Model", list(choices), width=width or "stretch", **mirrored)

@@ -10,8 +10,9 @@ from streamlit.delta_generator import DeltaGenerator
 from fabric.formats.saved.presets import presets, published_source
 from fabric.model.errors import quote
 from fabric.model.numbers import plain_number
+from fabric.model.site import SETTINGS
 from fabric.model.switches import Mode, switch_catalogue, switch_of
-from fabric.model.topology import FIELDS, field_title
+from fabric.model.topology import FIELDS, Topology, field_title
 from fabric.model.units import RATE_UNITS, percent
 from fabric.planning.design import Design
 from fabric.planning.workspace import Workspace
@@ -93,6 +94,12 @@ def size_by(design: Design, field: str) -> bool:
     return by_nodes
 
 
+def nodes_slider(design: Design, largest: Topology, otherwise: int) -> None:
+    """Draw a slider up to the nodes of `largest`, or up to `otherwise` if that cannot be wired."""
+    sizing = size_if_possible(largest)
+    slider_with_box("nodes", design.nodes or 1, growing_steps(sizing.node_count if sizing else otherwise))
+
+
 def link_speed(design: Design) -> None:
     slider_with_box("link_gbit_s", design.link_gbit_s, _LINK_SPEEDS_GBIT_S, label="Link speed (Gbit/s)")
 
@@ -111,6 +118,18 @@ def optional_fields(design: Design, fields: Sequence[str], resolved: dict[str, i
                 placeholder=f"auto: {resolved[field]:,}" if field in resolved else "auto",
                 help=FIELDS[field].description,
             )
+
+
+def site_box(name: str, page: str, placeholder: str, after_change: Callable[[], None] = lambda: None) -> None:
+    """Draw the box of one of the site's settings."""
+    title, value = SETTINGS[name]["title"], getattr(state.workspace().site, name)
+
+    def change(typed: str) -> None:
+        state.update(replace(state.workspace(), site=state.workspace().site.changed(name, typed, title)))
+        after_change()
+
+    shown = "" if value is None else str(value)
+    text_box(title, f"{page} {name}", shown, change, placeholder=placeholder, help=SETTINGS[name]["description"])
 
 
 def preset_picker() -> None:

@@ -19,4 +19,9 @@ def show_design_line(design: Design, detail: str = "") -> None:
     name += f", after phase {design.phase_shown}," * bool(design.phase_shown)
     row = st.container(horizontal=True, vertical_alignment="center", gap="xsmall")
     row.markdown(text.message(f"The design {name}{detail}".removesuffix(",") + "."), width="content")
-    row.page_link(screen_for(design.family).path, label="Change the design", icon=":material/edit:")
+    with row:
+        design_link(design)
+
+
+def design_link(design: Design) -> None:
+    st.page_link(screen_for(design.family).path, label="Change the design", icon=":material/edit:")

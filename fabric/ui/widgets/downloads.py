@@ -1,15 +1,25 @@
-"""Files that take seconds to make. Each is prepared in a worker, and then offered."""
+"""Buttons that download files. One that takes seconds to make is prepared in a worker, and then offered."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import streamlit as st
 
+from fabric.formats.exports import EXPORTERS
+from fabric.planning.workspace import Workspace
 from fabric.ui import work
 
 # A file of up to this many links is made when its button is pressed.
 MOST_LINKS_AT_ONCE = 20_000
 _ASKED = "file asked for"
+
+
+def export_button(label: str, format_name: str, workspace: Workspace, stem: str, **options: Any) -> None:
+    """Draw a button that makes the workspace's file in this format when pressed. `options` go to Streamlit."""
+    exporter = EXPORTERS[format_name]
+    make = partial(exporter.file_bytes, workspace)
+    st.download_button(label, make, exporter.file_name(stem), exporter.mime, on_click="ignore", **options)
 
 
 def prepared(

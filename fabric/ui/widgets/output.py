@@ -4,7 +4,6 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from fabric.model.findings import Finding
 from fabric.ui import state, text
@@ -23,7 +22,7 @@ def show_drawing(svg: str) -> None:
 
 
 def open_tab(titles: Mapping[str, str]) -> str:
-    return state.view("tab") if state.view("tab") in titles else next(iter(titles))
+    return state.view_among("tab", titles)
 
 
 def lazy_tabs(titles: Mapping[str, str], key: str) -> tuple[str, Any]:
@@ -43,8 +42,8 @@ def show_findings(findings: Iterable[Finding]) -> None:
         (st.warning if finding.level == "warning" else st.info)(text.message(str(finding)))
 
 
-def show_metrics(metrics: Iterable[tuple[str, str, str]], slot: DeltaGenerator | None = None) -> None:
+def show_metrics(metrics: Iterable[tuple[str, str, str]]) -> None:
     """Each is a label, a value and a remark, as Markdown. The glossary explains the label."""
-    row = (st.container if slot is None else slot.container)(horizontal=True, gap="xsmall", key="metrics")
+    row = st.container(horizontal=True, gap="xsmall", key="metrics")
     for label, value, remark in metrics:
         row.metric(label, value, delta_description=remark, help=meaning(label) or None, border=True, width="content")

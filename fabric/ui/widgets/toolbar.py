@@ -5,14 +5,13 @@ from functools import partial
 import streamlit as st
 
 from fabric import topologies
-from fabric.formats.exports import EXPORTERS
 from fabric.formats.saved import read_file
 from fabric.formats.saved.upload import laid_over
 from fabric.formats.wirings.caminos import caminos_refusal, is_offered_for_caminos
 from fabric.model.errors import FabricError, quote
 from fabric.model.limits import MAX_NAME_CHARACTERS
 from fabric.model.topology import FIELDS
-from fabric.model.units import count
+from fabric.model.units import count, listed
 from fabric.planning.design import DEFAULT_NAME, Design
 from fabric.planning.study import Study
 from fabric.planning.workspace import Workspace
@@ -22,7 +21,7 @@ from fabric.ui.screens import COMPARE
 from fabric.ui.uploads import file_box
 from fabric.ui.widgets import controls, pin_updates
 from fabric.ui.widgets.boxes import text_box
-from fabric.ui.widgets.downloads import MOST_LINKS_AT_ONCE
+from fabric.ui.widgets.downloads import MOST_LINKS_AT_ONCE, export_button
 from fabric.views.changes import upload_message
 from fabric.views.wording import automatic_name, has_automatic_name, shown_name
 
@@ -59,7 +58,7 @@ def design_toolbar(study: Study | None) -> None:
         controls.unit_switch()
         with st.popover("Download", icon=":material/download:"):
             if study:
-                one_design_downloads(study)
+                _design_downloads(study)
             workspace_downloads()
         upload_popover()
 
@@ -84,6 +83,16 @@ def pinned_once(workspace: Workspace, design: Design) -> tuple[Workspace, str]:
 
 
 @state.action
+def pin_designs(*designs: Design) -> None:
+    """Pin each design that is not pinned yet, and say under which names."""
+    workspace, names = state.workspace(), []
+    for design in designs:
+        workspace, name = pinned_once(workspace, design)
+        names.append(quote(name))
+    state.update(workspace, f"Pinned {listed(names)}.", undoable=True)
+
+
+@state.action
 def _pin() -> None:
     before = state.workspace()
     after, name = pinned_once(before, before.current)
@@ -95,17 +104,8 @@ def _pin() -> None:
 
 
 def _download(label: str, format_name: str, workspace: Workspace, stem: str, key: str, refusal: str = "") -> None:
-    exporter = EXPORTERS[format_name]
-    st.download_button(
-        label,
-        partial(exporter.file_bytes, workspace),
-        file_name=exporter.file_name(stem),
-        mime=exporter.mime,
-        key=f"download {format_name} {key}",
-        on_click="ignore",
-        disabled=bool(refusal),
-        width="stretch",
-    )
+    key = f"download {format_name} {key}"
+    export_button(label, format_name, workspace, stem, key=key, disabled=bool(refusal), width="stretch")
     if refusal:
         st.caption(text.escaped(refusal))
 
@@ -125,12 +125,12 @@ def _links_refusal(study: Study, naming: Naming) -> str:
     return ""
 
 
-def one_design_downloads(study: Study, key: str = "current") -> None:
+def _design_downloads(study: Study) -> None:
     alone, name = state.workspace().alone(study.design), shown_name(study.design)
-    _download("Design CSV of this design", "designs", alone, name, key)
-    _download("Links CSV of this design", "links", alone, name, key, _links_refusal(study, alone.naming))
+    _download("Design CSV of this design", "designs", alone, name, "current")
+    _download("Links CSV of this design", "links", alone, name, "current", _links_refusal(study, alone.naming))
     if is_offered_for_caminos(study.sizing):
-        _download("CAMINOS topology block", "caminos", alone, name, key, caminos_refusal(study.sizing))
+        _download("CAMINOS topology block", "caminos", alone, name, "current", caminos_refusal(study.sizing))
 
 
 def workspace_downloads() -> None:

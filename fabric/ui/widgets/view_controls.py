@@ -47,7 +47,7 @@ def step_slider(label: str, key: str, default: float, steps: Iterable[float], *,
 def choice(label: str, key: str, titles: Mapping[str, str], help_text: str = "") -> str:
     """One of `titles`, of which the first is the default. The label shows only with its help."""
     first = next(iter(titles))
-    value = state.view(key) if state.view(key) in titles else first
+    value = state.view_among(key, titles)
     mirrored = mirror(f"view {key}", value, lambda new: state.set_view(key, "" if new == first else new))
     st.segmented_control(
         label,
