@@ -1,14 +1,17 @@
 """What the commands share: the parser, the design flags, and output. Readers load only when a file is given."""
 
 import argparse
+import json
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from math import inf
 from pathlib import Path
 from typing import Any, NoReturn, TypeVar
 
+from fabric.cli.terminal import flag_of
 from fabric.formats.text import decode, read_path, read_stream, write_path
 from fabric.model.blueprints import blueprint_names
 from fabric.model.cluster import CLUSTER_FIELDS
@@ -37,7 +40,7 @@ class Parser(argparse.ArgumentParser):
 
     def error(self, message: str) -> NoReturn:
         if message.startswith("unrecognized arguments: --") and (meant := near_miss(message.split()[2].split("=")[0])):
-            raise FabricError(f"{message}. Did you mean {_flag(meant)}?")
+            raise FabricError(f"{message}. Did you mean {flag_of(meant)}?")
         raise FabricError(f"{message}. See {self.prog} --help.")
 
 
@@ -57,10 +60,6 @@ def quantity(unit: str = "", *, whole: bool = False) -> Callable[[str], float]:
     """The type of a flag that takes a number, with or without its unit. The command checks the range."""
     kind = int if whole else float
     return flag_type(lambda text: kind(parse_quantity(text, (-inf, inf), unit=unit, whole=whole)))
-
-
-def _flag(field: str) -> str:
-    return "--" + field.replace("_", "-")
 
 
 def add_design_arguments(
@@ -131,7 +130,7 @@ def add_output_and_fields(
         default = "" if declared.default is None or not has_defaults else f" Default: {Design().as_dict()[field]}."
         metavar = "|".join(field_choices(field)) or ("ID" if field == "node" else "N")
         names = [field, *(alias for alias, meant in ALIASES.items() if meant == field)]
-        group.add_argument(*map(_flag, names), metavar=metavar, help=f"{declared.description}{default}")
+        group.add_argument(*map(flag_of, names), metavar=metavar, help=f"{declared.description}{default}")
     return group
 
 
@@ -146,7 +145,7 @@ def _design_flags(options: argparse.Namespace) -> dict[str, str]:
 
 def given_design_flags(options: argparse.Namespace) -> list[str]:
     """Those of `add_design_arguments` that were given and need a design, as they are typed."""
-    return [_flag(name) for name in (*_design_flags(options), *["name"] * (options.name is not None))]
+    return [flag_of(name) for name in (*_design_flags(options), *["name"] * (options.name is not None))]
 
 
 def load_workspace(options: argparse.Namespace) -> Workspace:
@@ -195,8 +194,15 @@ def with_settings(workspace: Workspace, options: argparse.Namespace) -> Workspac
 def parse_input(path: str, parse: Callable[[bytes], _Content], most_mbyte: int = MAX_FILE_MBYTE) -> _Content:
     """A file, or standard input for `-`. An error names which."""
     data = read_stream(sys.stdin.buffer, most_mbyte) if path == "-" else read_path(Path(path), most_mbyte)
-    try:
+    with naming_the_file(path):
         return parse(data)
+
+
+@contextmanager
+def naming_the_file(path: str) -> Iterator[None]:
+    """Put the file's path before the message of any error in the block."""
+    try:
+        yield
     except FabricError as error:
         raise FileError(f"{'standard input' if path == '-' else path}: {error}") from None
 
@@ -233,6 +239,12 @@ def emit(data: bytes, options: argparse.Namespace) -> None:
         if isinstance(error, BrokenPipeError):
             raise
         raise FileError(f"Cannot write to standard output: {error.strerror}. Send it elsewhere.") from None
+
+
+def emit_report(report: object, options: argparse.Namespace) -> None:
+    """Write a text as it is, and anything else as JSON. Both end with a line break."""
+    text = report if isinstance(report, str) else json.dumps(report, indent=2)
+    emit(f"{text}\n".encode(), options)
 
 
 def add_naming_arguments(parser: argparse.ArgumentParser) -> None:

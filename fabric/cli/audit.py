@@ -1,7 +1,6 @@
 """`audit`: hold a built cluster against its design. Exits 1 on differences."""
 
 import argparse
-import json
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,7 +10,7 @@ from fabric.cli.arguments import (
     add_naming_arguments,
     add_network_argument,
     add_second_path,
-    emit,
+    emit_report,
     load_workspace,
     parse_input,
     second_path,
@@ -71,8 +70,7 @@ def run(options: argparse.Namespace) -> int:
     result, cost = run_audit(workspace, workspace.designs[0], built, aliases, network=options.network)
     if options.write_name_map:
         write_path(Path(options.write_name_map), write_audit_names(result, aliases).encode())
-    text = json.dumps(_as_dict(result, cost), indent=2) if options.json else _as_text(result, cost, workspace.unit)
-    emit(f"{text}\n".encode(), options)
+    emit_report(_as_dict(result, cost) if options.json else _as_text(result, cost, workspace.unit), options)
     return int(result.differs)
 
 

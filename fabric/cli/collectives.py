@@ -1,11 +1,10 @@
 """`collectives`: estimate one job."""
 
 import argparse
-import json
 from typing import Any
 
 from fabric.cli import terminal
-from fabric.cli.arguments import AddParser, add_design_arguments, emit, load_workspace, quantity
+from fabric.cli.arguments import AddParser, add_design_arguments, emit_report, load_workspace, quantity
 from fabric.jobs.collectives import Collective, Estimate, estimate_collectives
 from fabric.jobs.gpu_job import packed, scattered
 from fabric.jobs.ladder import Rung, bandwidth_ladder
@@ -26,7 +25,7 @@ from fabric.views.collectives.wording import (
     two_node_note,
 )
 
-LEAST_MESSAGE_GBYTE = 1e-9
+_LEAST_MESSAGE_GBYTE = 1e-9
 
 
 def add_command(add_parser: AddParser) -> None:
@@ -48,7 +47,7 @@ def add_command(add_parser: AddParser) -> None:
 def run(options: argparse.Namespace) -> None:
     workspace = load_workspace(options)
     study = Study(workspace.designs[0])
-    check_range("The message in GB", options.message_gbyte, LEAST_MESSAGE_GBYTE, 1_000_000)
+    check_range("The message in GB", options.message_gbyte, _LEAST_MESSAGE_GBYTE, 1_000_000)
     job = (scattered if options.scattered else packed)(study.sizing, options.gpus)
     reduces = can_reduce(study.design.switch)
     estimates = estimate_collectives(study.sizing, job, in_switch=options.in_switch, fabric_reduces=reduces)
@@ -57,14 +56,13 @@ def run(options: argparse.Namespace) -> None:
                 if finding.level == "warning"]  # fmt: skip
     warnings += [NO_REDUCTION] * (options.in_switch and not reduces)
     if options.json:
-        text = json.dumps(_figures(estimates, options.message_gbyte, ladder, layout) | {"warnings": warnings}, indent=2)
+        emit_report(_figures(estimates, options.message_gbyte, ladder, layout) | {"warnings": warnings}, options)
     else:
         title = f"{count(options.gpus, 'GPU')} on {count(len(job.nodes), 'node')}, "
         title += "scattered" if options.scattered else "packed"
         tables = _tables(estimates, options.message_gbyte, ladder, layout, workspace.unit)
         remarks = [two_node_note(estimates["all_reduce"]), *(f"Warning: {warning}" for warning in warnings)]
-        text = "\n\n".join([title, *map(terminal.table, tables), *filter(None, remarks)])
-    emit(f"{text}\n".encode(), options)
+        emit_report("\n\n".join([title, *map(terminal.table, tables), *filter(None, remarks)]), options)
 
 
 def _layout(study: Study, options: argparse.Namespace) -> Layout | None:

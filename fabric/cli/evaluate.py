@@ -1,14 +1,13 @@
 """`evaluate`: size and rate each design."""
 
 import argparse
-import json
 
 from fabric.cli.arguments import (
     AddParser,
     add_design_arguments,
     add_network_argument,
     add_rating_arguments,
-    emit,
+    emit_report,
     load_workspace,
 )
 from fabric.cli.terminal import table, with_flags
@@ -34,16 +33,13 @@ def add_command(add_parser: AddParser) -> None:
 def run(options: argparse.Namespace) -> None:
     workspace = load_workspace(options)
     if options.json:
-        print_json([workspace.study(design).only(options.network) for design in workspace.designs], options)
+        results = [workspace.study(design).only(options.network).result for design in workspace.designs]
+        emit_report([result.as_dict() for result in results], options)
         return
     studies = [study.only(options.network) for study in workspace.studies()]
     starts = range(0, len(studies), _DESIGNS_PER_TABLE)
     text = "\n\n".join(_table(studies[start : start + _DESIGNS_PER_TABLE], workspace.unit) for start in starts)
-    emit(f"{text}\n".encode(), options)
-
-
-def print_json(studies: list[Study], options: argparse.Namespace) -> None:
-    emit(f"{json.dumps([study.result.as_dict() for study in studies], indent=2)}\n".encode(), options)
+    emit_report(text, options)
 
 
 def _table(studies: list[Study], unit: RateUnit) -> str:

@@ -15,6 +15,7 @@ from fabric.cli.arguments import (
     load_workspace,
     with_naming,
 )
+from fabric.cli.terminal import flag_of
 from fabric.formats.exports import EXPORTERS
 from fabric.formats.request import SLURM_TOPOLOGIES, ExportOptions, ExportRequest
 from fabric.formats.text import read_path, write_folder
@@ -78,7 +79,7 @@ def run(options: argparse.Namespace) -> None:
     exporter, to_pipe = EXPORTERS[options.format], options.output in (None, "-")
     for flag, format_name in _OWN_FLAGS.items():
         if getattr(options, flag) is not None and format_name != options.format:
-            raise FabricError(f"--{flag.replace('_', '-')} is for --format {format_name}. Leave it out.")
+            raise FabricError(f"{flag_of(flag)} is for --format {format_name}. Leave it out.")
     if options.output is None and not exporter.is_text:
         raise FabricError(f"{options.format} is not one text, so it needs a place. Give -o PATH.")
     choices = ExportOptions(

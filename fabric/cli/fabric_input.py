@@ -4,10 +4,10 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
 
-from fabric.cli.arguments import parse_input
+from fabric.cli.arguments import naming_the_file, parse_input
 from fabric.formats.text import read_path
 from fabric.formats.wirings import MAX_FABRIC_MBYTE, as_one_file, open_fabric, read_fabric_files
-from fabric.model.errors import FabricError, FileError
+from fabric.model.errors import FileError
 from fabric.planning.audit.built import ImportedFabric
 
 _Content = TypeVar("_Content")
@@ -16,10 +16,8 @@ _Content = TypeVar("_Content")
 def read_large_input(path: str, open_file: Callable[[bytes], Callable[[], _Content]]) -> _Content:
     """Open the file, and finish reading it once its bytes are freed. A dump can take hundreds of MB."""
     finish = parse_input(path, open_file, MAX_FABRIC_MBYTE)
-    try:
+    with naming_the_file(path):
         return finish()
-    except FabricError as error:
-        raise FileError(f"{'standard input' if path == '-' else path}: {error}") from None
 
 
 def read_built(paths: list[str]) -> ImportedFabric:

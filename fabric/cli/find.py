@@ -1,7 +1,6 @@
 """`find`: the designs that meet a requirement for the least money."""
 
 import argparse
-import json
 import sys
 from dataclasses import replace
 from typing import Any
@@ -10,11 +9,11 @@ from fabric.cli.arguments import (
     AddParser,
     add_output_and_fields,
     add_rating_arguments,
-    emit,
+    emit_report,
     field_flags,
     with_settings,
 )
-from fabric.cli.terminal import printable, table
+from fabric.cli.terminal import flag_of, printable, records_table
 from fabric.cli.train import add_job_arguments, job_flags, load_job
 from fabric.model.switches import TECHNOLOGY_TITLES
 from fabric.planning.result import TRAINING_KEYS
@@ -50,7 +49,7 @@ def add_command(add_parser: AddParser) -> None:
     )
     parser.add_argument("--json", action="store_true", help="print a JSON list, as evaluate does, instead of a table")
     for name, words in _LIMITS.items():
-        parser.add_argument("--" + name.replace("_", "-"), metavar="N", help=words)
+        parser.add_argument(flag_of(name), metavar="N", help=words)
     parser.add_argument("--technology", metavar="T", help=f"only these, with commas: {', '.join(TECHNOLOGY_TITLES)}")
     parser.add_argument("--unusual", action="store_true", help="also search what no vendor builds, such as 8 planes")
     parser.add_argument("--all", action="store_true", help="list near-duplicates too")
@@ -103,7 +102,7 @@ def run(options: argparse.Namespace) -> None:
         for result, outcome in zip(results, outcomes, strict=False):
             trained = outcome.as_dict(baseline or outcome)
             result |= {key: trained.get(key) for key in TRAINING_KEYS}
-        emit(f"{json.dumps(results, indent=2)}\n".encode(), options)
+        emit_report(results, options)
         if remarks or found.doubt:
             print("fabric-planner:", *remarks, *[found.method] * bool(found.doubt), file=sys.stderr)
         return
@@ -112,14 +111,14 @@ def run(options: argparse.Namespace) -> None:
         rows = [ranking_cells(outcome) | row for outcome, row in zip(outcomes, rows, strict=True)]
         remarks.append(ranking_sentence(job, baseline))
     remarks += ["The nearest miss:"] * bool(found.nearest)
-    front = [table([list(rows[0]), *(list(row.values()) for row in rows)], numbers=True)] if rows else []
+    front = [records_table(rows, numbers=True)] if rows else []
     catches = catches_of(studies[0], proposals[0]) if rows else []
     after = [f"Catch of the first design: {catch.sentence}" for catch in catches]
     if found.folded_count and not options.all:
         after.append(f"{folding_sentence(found.folded_count)} --all lists them.")
     after += [found.method] * bool(found.designs or found.doubt)
     lines = [*map(printable, remarks), *front, *[""] * bool(after), *map(printable, after)]
-    emit(("\n".join(lines) + "\n").encode(), options)
+    emit_report("\n".join(lines), options)
 
 
 def _print_shortlist(requirement: Requirement, workspace: Workspace, options: argparse.Namespace) -> None:
@@ -127,15 +126,14 @@ def _print_shortlist(requirement: Requirement, workspace: Workspace, options: ar
     candidates = shortlist(requirement, workspace.prices, workspace.site)
     studies, proposals = with_shortlist(workspace, candidates).studies(), [each.proposal for each in candidates]
     if options.json:
-        emit(f"{json.dumps(list(map(_as_dict, studies, proposals)), indent=2)}\n".encode(), options)
+        emit_report(list(map(_as_dict, studies, proposals)), options)
         return
     rows = front_rows(studies, proposals, requirement, workspace.unit)
     lines = [f"{study.design.name}: {note}" for study in studies for _, note in study.design.notes]
     if has_verdict(studies, studies[0]):
         verdict = verdict_on(studies, studies[0], workspace.training)
         lines += ["", *filter(None, (verdict.headline, verdict.job, *verdict.remarks))]
-    listing = table([list(rows[0]), *(list(row.values()) for row in rows)], numbers=True)
-    emit(("\n".join([listing, "", *map(printable, lines)]) + "\n").encode(), options)
+    emit_report("\n".join([records_table(rows, numbers=True), "", *map(printable, lines)]), options)
 
 
 def _as_dict(study: Study, proposal: Proposal) -> dict[str, Any]:

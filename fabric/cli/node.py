@@ -1,10 +1,9 @@
 """`node`: read a node, describe it, and pick GPUs."""
 
 import argparse
-import json
 from pathlib import Path
 
-from fabric.cli.arguments import AddParser, emit, flag_type, parse_input, quantity
+from fabric.cli.arguments import AddParser, emit_report, flag_type, parse_input, quantity
 from fabric.cli.node_report import catalogue_table, node_figures, node_table
 from fabric.formats.nodes import read_node_file
 from fabric.model.errors import FabricError
@@ -64,7 +63,7 @@ def run(options: argparse.Namespace) -> None:
     if options.node is None:
         if changes or options.pick is not None or options.json or options.text or options.whole_domain:
             raise FabricError("Name a file or a catalogue id. fabric-planner node, alone, lists the ids.")
-        emit(f"{catalogue_table()}\n".encode(), options)
+        emit_report(catalogue_table(), options)
         return
     node = _load(options.node)
     node = revise(for_design(node) if options.text else node, **changes)
@@ -72,10 +71,9 @@ def run(options: argparse.Namespace) -> None:
         node = whole_domain(node)
     pick = None if options.pick is None else pick_gpus(node, options.pick, options.busy or (), options.policy or "best")
     if options.text:
-        text = node_to_text(node)
+        emit_report(node_to_text(node), options)
     else:
-        text = json.dumps(node_figures(node, pick), indent=2) if options.json else node_table(node, pick)
-    emit(f"{text}\n".encode(), options)
+        emit_report(node_figures(node, pick) if options.json else node_table(node, pick), options)
 
 
 def _load(name: str) -> NodeTopology:

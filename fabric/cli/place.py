@@ -1,7 +1,6 @@
 """`place`: put jobs on a design or on a site's cluster, as Slurm would."""
 
 import argparse
-import json
 from itertools import groupby
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,7 +11,7 @@ from fabric.cli.arguments import (
     add_design_arguments,
     add_naming_arguments,
     add_second_path,
-    emit,
+    emit_report,
     given_design_flags,
     load_workspace,
     parse_input,
@@ -83,11 +82,10 @@ def run(options: argparse.Namespace) -> None:
         blocks = [_job_lines(number, own, workspace.unit) for number, own in enumerate(outcomes, 1) if not options.json]
     if options.json:
         about_cluster = {"cluster_notes": [str(finding) for finding in findings]}
-        text = json.dumps([record | about_cluster for record in records], indent=2)
+        emit_report([record | about_cluster for record in records], options)
     else:
         lines = [line for block in (_cluster_lines(target.cluster, findings), *blocks) for line in (*block, "")][:-1]
-        text = "\n".join(map(terminal.printable, lines))
-    emit(f"{text}\n".encode(), options)
+        emit_report("\n".join(map(terminal.printable, lines)), options)
 
 
 def _outcomes(target: Target, requests: list[slurm.Request]) -> list[_Outcome]:

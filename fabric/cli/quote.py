@@ -1,7 +1,6 @@
 """`quote`: hold a vendor's quote against a design's bill. Exits 1 if the quote cannot build the design."""
 
 import argparse
-import json
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -12,12 +11,12 @@ from fabric.cli.arguments import (
     add_network_argument,
     add_rating_arguments,
     add_second_path,
-    emit,
+    emit_report,
     load_workspace,
     parse_input,
     second_path,
 )
-from fabric.cli.terminal import printable, table
+from fabric.cli.terminal import printable, records_table, table
 from fabric.formats.exports import EXPORTERS
 from fabric.formats.quote import read_quote
 from fabric.formats.text import write_path
@@ -52,7 +51,7 @@ def run(options: argparse.Namespace) -> int:
     if options.adopt:
         adopted = replace(workspace.alone(design), prices=check.adopted_prices())
         write_path(Path(options.adopt), EXPORTERS["prices"].file_bytes(adopted))
-    emit(f"{json.dumps(_as_dict(check), indent=2) if options.json else _as_text(check)}\n".encode(), options)
+    emit_report(_as_dict(check) if options.json else _as_text(check), options)
     return int(not check.can_build)
 
 
@@ -90,7 +89,7 @@ def _as_text(check: QuoteCheck) -> str:
     blocks = [
         f"{headline(check)}.",
         table(summary(check)),
-        table([list(rows[0]), *(list(row.values()) for row in rows)]) if rows else "",
+        records_table(rows) if rows else "",
         "\n".join(printable(f"Note: {note}") for note in check.quote.notes),
         printable(f"{check.quote.method} {METHOD}"),
     ]

@@ -1,7 +1,6 @@
 """`routes`: count and list the routes between two leaves of a Megafly or a dragonfly."""
 
 import argparse
-import json
 from functools import partial
 from typing import Any
 
@@ -9,7 +8,7 @@ from fabric.cli.arguments import (
     AddParser,
     add_design_arguments,
     add_naming_arguments,
-    emit,
+    emit_report,
     load_workspace,
     with_naming,
 )
@@ -57,7 +56,7 @@ def run(options: argparse.Namespace) -> None:
         if not 1 <= value <= most:
             raise FabricError(f"{flag} cannot be {value}. Give 1 to {most:,}.")
     report = _report(fabric, workspace.naming, options.source - 1, target - 1, options.list)
-    emit(f"{json.dumps(report, indent=2) if options.json else _text(report)}\n".encode(), options)
+    emit_report(report if options.json else _text(report), options)
 
 
 def _report(fabric: Grouped, naming: Naming, source: int, target: int, most_listed: int) -> dict[str, Any]:

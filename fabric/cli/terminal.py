@@ -2,7 +2,7 @@
 
 import io
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
 from fabric.model.findings import Finding
@@ -15,11 +15,13 @@ def printable(text: str) -> str:
     return "".join(c if c.isprintable() else " " for c in text)
 
 
+def flag_of(field: str) -> str:
+    return "--" + field.replace("_", "-")
+
+
 def with_flags(finding: Finding) -> str:
-    """A finding, and the flags that apply its remedy where it has one."""
-    flags = (
-        f"--{field.replace('_', '-')} {'auto' if value is None else value}" for field, value in finding.fix.items()
-    )
+    """Word a finding, with the flags that apply its remedy where it has one."""
+    flags = (f"{flag_of(field)} {'auto' if value is None else value}" for field, value in finding.fix.items())
     return f"{finding} Flags: {' '.join(flags)}" if finding.fix else str(finding)
 
 
@@ -36,6 +38,11 @@ def table(rows: Sequence[Sequence[str]], *, numbers: bool = False) -> str:
         grid.add_row(*(Text(printable(cell)) for cell in row))
     Console(file=out, width=1_000_000, color_system=None).print(grid)
     return "\n".join(line.rstrip() for line in out.getvalue().splitlines())
+
+
+def records_table(records: Sequence[Mapping[str, str]], *, numbers: bool = False) -> str:
+    """Align records in columns, under their keys as headings."""
+    return table([list(records[0]), *(list(record.values()) for record in records)], numbers=numbers)
 
 
 @contextmanager

@@ -1,7 +1,6 @@
 """`traffic`: load the wired graph, with or without failures."""
 
 import argparse
-import json
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -11,7 +10,7 @@ from fabric.cli.arguments import (
     add_design_arguments,
     add_naming_arguments,
     add_network_argument,
-    emit,
+    emit_report,
     given_design_flags,
     load_workspace,
     with_arguments,
@@ -107,7 +106,7 @@ def run(options: argparse.Namespace) -> None:
             status("Writing the loads")
             write_path(Path(options.loads), write_loads_csv(report.run.traffic, report.run.study.cut))
     unit = loaded.unit if isinstance(loaded, Workspace) else "GB/s"
-    emit(f"{json.dumps(report.as_dict(), indent=2) if options.json else report.as_table(unit)}\n".encode(), options)
+    emit_report(report.as_dict() if options.json else report.as_table(unit), options)
 
 
 def _read(options: argparse.Namespace, status: Status) -> "Workspace | ImportedFabric":

@@ -1,18 +1,17 @@
 """`train`: the days and the money that a training job takes on each design."""
 
 import argparse
-import json
 from pathlib import Path
 
 from fabric.cli.arguments import (
     AddParser,
     add_design_arguments,
     add_rating_arguments,
-    emit,
+    emit_report,
     load_workspace,
     parse_input,
 )
-from fabric.cli.terminal import printable, table
+from fabric.cli.terminal import flag_of, printable, table
 from fabric.formats.training_job import MAX_JOB_MBYTE, model_named, read_job
 from fabric.jobs.training.job import JOB_KEYS, TrainingJob, key_choices
 from fabric.jobs.training.transformer import model_catalogue
@@ -40,7 +39,7 @@ def add_job_arguments(parser: argparse.ArgumentParser, lead: str = "", without: 
     for key, declared in JOB_KEYS.items():
         if key in without:
             continue
-        flag, name, words = "--" + key.replace("_", "-"), f"job_{key}", declared.description
+        flag, name, words = flag_of(key), f"job_{key}", declared.description
         if key == "model":
             words = f"The path of a Hugging Face config.json, or one of {', '.join(model_catalogue())}."
         if default := key_text(TrainingJob(), key):
@@ -81,10 +80,7 @@ def run(options: argparse.Namespace) -> None:
         outcomes.append(outcome := outcome_of(study, studies[0], job))
         if outcome.refusal:
             raise FabricError(f"Design {quote(study.design.name)}: " * (len(studies) > 1) + str(outcome.refusal))
-    text = (
-        json.dumps([each.as_dict(outcomes[0]) for each in outcomes], indent=2) if options.json else _text(outcomes, job)
-    )
-    emit(f"{text}\n".encode(), options)
+    emit_report([each.as_dict(outcomes[0]) for each in outcomes] if options.json else _text(outcomes, job), options)
 
 
 def _text(outcomes: list[Outcome], job: TrainingJob) -> str:
