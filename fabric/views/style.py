@@ -53,6 +53,29 @@ def chart(traces: list[Spec], **layout: Any) -> Chart:
     return go.Figure(traces, base | layout)
 
 
+def labelled_bars(values: list[float], texts: list[str], colours: list[str]) -> Spec:
+    """Make horizontal bars, each with a text past its end, for the rows of a `rows_axis`."""
+    return {
+        "type": "bar",
+        "orientation": "h",
+        "x": values,
+        "y": list(range(len(values))),
+        "text": texts,
+        "textposition": "outside",
+        "textfont": {"size": TEXT_PX + 1},
+        "constraintext": "none",
+        "cliponaxis": False,
+        "marker": {"color": colours},
+        "hoverinfo": "skip",
+    }
+
+
+def rows_axis(names: list[str]) -> Spec:
+    """Name rows from the top down. They stand at numbered places, so a name such as 2024 is not taken for a value."""
+    texts = [f"{name} " for name in names]
+    return axis("", tickvals=list(range(len(names))), ticktext=texts, autorange="reversed", showline=False)
+
+
 def axis(title: str, *, showline: bool = True, **settings: Any) -> Spec:
     font = {"size": TEXT_PX}
     base = {"title": {"text": title, "font": font, "standoff": 20}, "tickfont": font, "showgrid": False}
@@ -64,7 +87,7 @@ def hidden_axis(low: float, high: float) -> Spec:
     return {"visible": False, "range": [low, high], "fixedrange": True}
 
 
-def label(x: float, y: float, text: str, **settings: Any) -> Spec:
+def label(x: float, y: float | str, text: str, **settings: Any) -> Spec:
     return {"x": x, "y": y, "text": text, "showarrow": False, "font": {"size": TEXT_PX}} | settings
 
 

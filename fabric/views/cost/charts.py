@@ -19,6 +19,7 @@ from fabric.views.style import (
     chart,
     hatched,
     hidden_axis,
+    label,
     literal,
 )
 from fabric.views.wording import capitalised
@@ -61,15 +62,7 @@ def breakdown_chart(bill: Bill, figure: Literal["cost", "power_kw"]) -> Chart:
                 | hover
             )
     labels = [
-        {
-            "x": end,
-            "y": name,
-            "text": words(value),
-            "showarrow": False,
-            "xanchor": "left",
-            "xshift": 4,
-            "font": {"size": TEXT_PX + 1},
-        }
+        label(end, name, words(value), xanchor="left", xshift=4, font={"size": TEXT_PX + 1})
         for name, end, value in zip(names, ends, sums.values(), strict=True)
     ]
     return chart(

@@ -1,12 +1,15 @@
-"""Axes for the charts that follow a slider, which are drawn as SVG."""
+"""Axes and tips for the charts that follow a slider, which are drawn as SVG."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from math import floor, log10
 
-from fabric.model.units import number
-from fabric.views.drawing import Drawing
+from fabric.model.sizing import Sizing
+from fabric.model.units import RateUnit, number
+from fabric.views.drawing import Drawing, Point
 from fabric.views.style import GREY
+from fabric.views.wording import headline
 
+_MOST_TIPS = 64
 LEFT, HEADING = -0.16, 1.3
 """Where a chart's heading starts, as shares of the lengths of its axes."""
 
@@ -36,3 +39,13 @@ def sheet(
     drawing.label((right / 2, -0.17 * top), x_title)
     drawing.label((LEFT * right, 1.17 * top), y_title, anchor="start")
     return drawing
+
+
+def tip_designs(drawing: Drawing, sizings: Sequence[Sizing], points: Sequence[Point], unit: RateUnit) -> None:
+    """Show a design's headline where the pointer rests on its point. Of many points, only some get one."""
+    for sizing, point in list(zip(sizings, points, strict=True))[:: len(points) // _MOST_TIPS + 1]:
+        drawing.tip(point, tip_text(sizing, unit))
+
+
+def tip_text(sizing: Sizing, unit: RateUnit) -> str:
+    return f"{sizing.down_up}: {headline(sizing, unit)}"

@@ -3,11 +3,8 @@
 from fabric.model.units import RateUnit, in_unit, percent
 from fabric.planning import sweeps
 from fabric.topologies.fat_tree.tree import FatTree
-from fabric.views.design.axes import HEADING, LEFT, sheet
+from fabric.views.design.axes import HEADING, LEFT, sheet, tip_designs
 from fabric.views.style import BLUE, GREY, ORANGE
-from fabric.views.wording import headline
-
-_MOST_TIPS = 64
 
 
 def splits_drawing(tree: FatTree, threshold: float, unit: RateUnit) -> str:
@@ -24,8 +21,7 @@ def splits_drawing(tree: FatTree, threshold: float, unit: RateUnit) -> str:
     for point, is_fit in zip(points, fit, strict=True):
         drawing.dot(point, 3.5, BLUE, hollow=not is_fit)
     drawing.dot(here, 8, ORANGE)
-    for sizing, point in list(zip(splits, points, strict=True))[:: len(splits) // _MOST_TIPS + 1]:
-        drawing.tip(point, f"{sizing.down_up}: {headline(sizing, unit)}")
+    tip_designs(drawing, splits, points, unit)
 
     verdict = f"{'Fit' if any(fit) else 'No split is fit'} for all-to-all (≥ {percent(threshold)})"
     if any(fit) and not all(fit):

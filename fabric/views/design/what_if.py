@@ -8,19 +8,13 @@ from fabric.model.units import RateUnit, bandwidth, count, in_unit
 from fabric.planning import sweeps
 from fabric.topologies import FAMILIES
 from fabric.topologies.fat_tree.tree import FatTree
-from fabric.views.design.axes import HEADING, LEFT, sheet
+from fabric.views.design.axes import HEADING, LEFT, sheet, tip_designs, tip_text
 from fabric.views.drawing import Drawing
 from fabric.views.style import BLUE, GREY, ORANGE
-from fabric.views.wording import headline
 
-_MOST_TIPS = 64
 # Tints of one colour, on which the page's own text colour reads in either theme.
 _FAINTEST, _STRONGEST, _SHADES = 0.08, 0.62, 12
 _LINES = dict(zip(FAMILIES, cycle([(GREY, False, False), (BLUE, True, False), (ORANGE, False, True)])))
-
-
-def _describe(sizing: Sizing, unit: RateUnit) -> str:
-    return f"{sizing.down_up}: {headline(sizing, unit)}"
 
 
 def leaf_count_drawing(tree: FatTree, unit: RateUnit) -> str:
@@ -37,8 +31,7 @@ def leaf_count_drawing(tree: FatTree, unit: RateUnit) -> str:
     for before, after in pairwise(points):
         drawing.line(before, (after[0], before[1]), after, colour=BLUE, width_px=3)
     drawing.dot(here, 8, ORANGE)
-    for sizing, point in list(zip(sizings, points, strict=True))[:: len(points) // _MOST_TIPS + 1]:
-        drawing.tip(point, _describe(sizing, unit))
+    tip_designs(drawing, sizings, points, unit)
     drawing.dot(((LEFT + 0.025) * right, HEADING * top), 8, ORANGE)
     words = f": {here[1]:,} above {count(tree.leaves, 'leaf')}"
     drawing.label(((LEFT + 0.065) * right, HEADING * top), words, bold="This design", anchor="start")
@@ -66,7 +59,7 @@ def radix_drawing(tree: FatTree, unit: RateUnit) -> str:
         share = round(_SHADES * (levels[centre] - least) / (most - least or 1)) / _SHADES
         drawing.box(centre, 0.96, 0.93, f"{BLUE}{round(255 * (_FAINTEST + share * (_STRONGEST - _FAINTEST))):02x}")
         drawing.label(centre, _short(in_unit(cell.bisection_gbyte_s, unit)))
-        drawing.tip(centre, f"{_describe(cell, unit)}; bisection {bandwidth(cell.bisection_gbyte_s, unit)}", 18)
+        drawing.tip(centre, f"{tip_text(cell, unit)}; bisection {bandwidth(cell.bisection_gbyte_s, unit)}", 18)
     x, y = leaf_counts.index(tree.leaves), radixes.index(tree.topology.radix)
     drawing.line((x + 0.5, y), (x + 1, y), (x + 1, y + 1), (x, y + 1), (x, y), (x + 0.5, y), colour=ORANGE, width_px=4)
     for x, leaves in enumerate(leaf_counts):

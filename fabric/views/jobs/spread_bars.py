@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from fabric.jobs.mix_report import Spread
 from fabric.model.units import RateUnit, in_unit
 from fabric.views.jobs.mix_text import kept_text
-from fabric.views.style import BLUE, ORANGE, Chart, axis, chart, label, literal
+from fabric.views.style import BLUE, ORANGE, Chart, axis, chart, label, literal, rows_axis
 
 _ROW_PX = 42
 
@@ -37,13 +37,7 @@ def spread_bars(rows: Sequence[tuple[str, Spread]], unit: RateUnit) -> Chart:
         height=_ROW_PX * len(rows) + 80,
         margin={"l": 8, "r": 110, "t": 8, "b": 8},
         xaxis=axis(f"Bus bandwidth ({unit})", range=[0, max(median) * 1.04]),
-        yaxis=axis(
-            "",
-            tickvals=places,
-            ticktext=[literal(name) + " " for name, _ in rows],
-            autorange="reversed",
-            showline=False,
-        ),
+        yaxis=rows_axis([literal(name) for name, _ in rows]),
         annotations=[
             label(1, place, f" keeps {kept_text(spread.mean_kept)}", xref="paper", xanchor="left")
             for place, spread in enumerate(spreads)

@@ -5,7 +5,20 @@ from collections.abc import Sequence
 from fabric.model.units import RateUnit, bandwidth, in_unit, percent
 from fabric.traffic.failures import TrialSummary
 from fabric.traffic.loads import TierUse, Traffic
-from fabric.views.style import BLUE, FAINT, GREY, ORANGE, TEXT_PX, Chart, Spec, axis, chart, hidden_axis, label
+from fabric.views.style import (
+    BLUE,
+    FAINT,
+    GREY,
+    ORANGE,
+    Chart,
+    Spec,
+    axis,
+    chart,
+    hidden_axis,
+    label,
+    labelled_bars,
+    rows_axis,
+)
 from fabric.views.wording import MARKS
 
 _BAR_PX = 32
@@ -19,27 +32,18 @@ def tier_bars(traffic: Traffic, intact: Traffic | None) -> Chart:
         rows += [(f"{use.tier}, before", before[use.tier], GREY)] if before else []
         colour = ORANGE if use.tier == traffic.bottleneck_tier else BLUE
         rows.append((f"{use.tier}, after" if before else use.tier, use, colour))
-    places = list(range(len(rows)))
-    bars = {
-        "type": "bar",
-        "orientation": "h",
+    bars = labelled_bars(
         # Rounding can put a full link just past the axis, where Plotly drops its label.
-        "x": [min(1.0, use.max_utilisation) for _, use, _ in rows],
-        "y": places,
-        "text": [f"<b>{percent(use.max_utilisation)}</b>, mean {percent(use.mean_utilisation)}" for _, use, _ in rows],
-        "textposition": "outside",
-        "textfont": {"size": TEXT_PX + 1},
-        "constraintext": "none",
-        "cliponaxis": False,
-        "marker": {"color": [colour for *_, colour in rows]},
-        "hoverinfo": "skip",
-    }
+        [min(1.0, use.max_utilisation) for _, use, _ in rows],
+        [f"<b>{percent(use.max_utilisation)}</b>, mean {percent(use.mean_utilisation)}" for _, use, _ in rows],
+        [colour for *_, colour in rows],
+    )
     return chart(
         [bars],
         height=(_BAR_PX - 6 * bool(before)) * len(rows) + 16,
         margin={"l": 8, "r": 175, "t": 4, "b": 4},
         xaxis=hidden_axis(0, 1),
-        yaxis=axis("", tickvals=places, ticktext=[f"{row[0]} " for row in rows], autorange="reversed", showline=False),
+        yaxis=rows_axis([name for name, *_ in rows]),
     )
 
 
