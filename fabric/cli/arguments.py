@@ -81,7 +81,7 @@ def add_design_arguments(
 
 
 def _spec_text(given: str) -> str:
-    """The JSON itself is taken too."""
+    """Read the JSON of --cluster-spec, which is given as a path or as the text itself."""
     if is_auto(given, "none") or given.lstrip().startswith("{"):
         return given
     return parse_input(given, lambda data: decode(data, needs="pools or networks, as JSON"))
@@ -99,7 +99,7 @@ def add_second_path(parser: argparse.ArgumentParser, metavar: str, text: str) ->
 
 
 def second_path(options: argparse.Namespace, too_many: str, *other_inputs: str | None) -> str:
-    """That of `add_second_path`; the first is left in `options.designs`. `too_many` is the message for a third."""
+    """Return the second path given, and leave the first in `options.designs`. `too_many` is the message for a third."""
     *first, second = (path for path in (options.designs, options.second_path, options.last_path) if path is not None)
     if len(first) > 1:
         raise FabricError(too_many)
@@ -110,7 +110,7 @@ def second_path(options: argparse.Namespace, too_many: str, *other_inputs: str |
 
 
 def add_rating_arguments(parser: argparse.ArgumentParser) -> None:
-    """Only for commands that price and rate designs."""
+    """Add the flags of the commands that price and rate designs."""
     parser.add_argument("--prices", metavar="CSV", help="a price CSV, laid over the planning assumptions")
     parser.add_argument(
         "--site", action="append", default=[], metavar="NAME=VALUE", help=f"a site setting: {', '.join(SETTINGS)}"
@@ -144,7 +144,7 @@ def _design_flags(options: argparse.Namespace) -> dict[str, str]:
 
 
 def given_design_flags(options: argparse.Namespace) -> list[str]:
-    """Those of `add_design_arguments` that were given and need a design, as they are typed."""
+    """List the given flags that apply only to a design, as they are typed."""
     return [flag_of(name) for name in (*_design_flags(options), *["name"] * (options.name is not None))]
 
 
@@ -192,7 +192,7 @@ def with_settings(workspace: Workspace, options: argparse.Namespace) -> Workspac
 
 
 def parse_input(path: str, parse: Callable[[bytes], _Content], most_mbyte: int = MAX_FILE_MBYTE) -> _Content:
-    """A file, or standard input for `-`. An error names which."""
+    """Read and parse a file, or standard input for `-`. An error names which."""
     data = read_stream(sys.stdin.buffer, most_mbyte) if path == "-" else read_path(Path(path), most_mbyte)
     with naming_the_file(path):
         return parse(data)
@@ -256,7 +256,7 @@ def add_naming_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def with_naming(workspace: Workspace, options: argparse.Namespace) -> Workspace:
-    """A flag replaces the workspace's own pattern; an empty one brings back the default."""
+    """Apply the flags of the naming patterns to the workspace. An empty one brings back the default."""
     flags = {"nodes": options.node_names, "switches": options.switch_names}
     patterns = {kind: pattern.strip() for kind, pattern in flags.items() if pattern is not None}
     return replace(workspace, naming=replace(workspace.naming, **patterns))

@@ -37,7 +37,7 @@ class _Command(Parser):
 
 
 def make_parser(arguments: Sequence[str] = ()) -> Parser:
-    """If the arguments start with a command, the others are not loaded: that would take longer than most run."""
+    """Make the parser. If the arguments start with a command, only that is loaded, as loading all is slow."""
     parser = Parser(
         prog="fabric-planner",
         description="Plan the network of a GPU or HPC cluster. With no command, start the app.",

@@ -106,7 +106,7 @@ def run(options: argparse.Namespace) -> None:
 
 
 def _with_pools(workspace: Workspace, options: argparse.Namespace) -> Workspace:
-    """A flag replaces the workspace's own pool; an empty one brings back the default."""
+    """Apply the flags of the address pools to the workspace. An empty one brings back the default."""
     pools = workspace.addressing
     for pool in _POOL_FLAGS:
         if (typed := getattr(options, f"{pool}_pool")) is not None:
@@ -115,7 +115,7 @@ def _with_pools(workspace: Workspace, options: argparse.Namespace) -> Workspace:
 
 
 def _previous(options: argparse.Namespace) -> Design | None:
-    """Design flags change only the new revision. None stands for its phase before."""
+    """Load the earlier revision, which no design flag changes. None stands for the design's own phase before."""
     path = options.previous or (options.previous_name and options.designs)
     if not path and options.designs != "-" and len(Study(load_workspace(options).designs[0]).sizings) > 1:
         return None
@@ -130,7 +130,7 @@ def _previous(options: argparse.Namespace) -> Design | None:
 
 
 def _check_folder(folder: Path, files: dict[str, bytes]) -> None:
-    """An earlier export is replaced, but never a site's own slurm.conf. Files of ours are known by how they start."""
+    """Refuse a folder in which a site's own file would be lost, or a stale one of ours left. Ours start alike."""
     first = next(iter(files))
     starts = {data[:_SIGNATURE_CHARACTERS] for data in files.values()}
     present = {folder / name for name in files} | set(folder.glob(f"*{Path(first).suffix}"))

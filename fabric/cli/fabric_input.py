@@ -34,7 +34,7 @@ def read_built(paths: list[str]) -> ImportedFabric:
 
 
 def _files_in(path: Path) -> list[Path]:
-    """Those of a folder and of the folders just inside it, but for hidden ones."""
+    """List the files of a folder and of the folders just inside it, but for hidden ones."""
     if not path.is_dir():
         return [path]
     return sorted(file for pattern in ("[!.]*", "[!.]*/[!.]*") for file in path.glob(pattern) if file.is_file())

@@ -63,7 +63,7 @@ def job_flags(options: argparse.Namespace) -> dict[str, object]:
 
 
 def load_job(options: argparse.Namespace, job: TrainingJob) -> TrainingJob:
-    """That of --job, or else `job`, changed by the flags."""
+    """Read the job of --job, or else take `job`, and change it by the flags."""
     if options.job is not None:
         job = parse_input(options.job, lambda data: read_job(data, Path(options.job).parent), MAX_JOB_MBYTE)
     flags = job_flags(options)

@@ -9,7 +9,7 @@ from fabric.topologies import families_laid_out_as
 
 @dataclass(frozen=True)
 class Screen:
-    """`families` are those whose designs this page edits; `view_keys` are its own URL parameters."""
+    """One page of the app. It edits designs of its `families`, and `view_keys` are its own URL parameters."""
 
     title: str
     script: str

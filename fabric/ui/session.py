@@ -12,7 +12,7 @@ from fabric.ui.screens import Screen
 
 @dataclass(frozen=True)
 class Notice:
-    """Shown until the workspace next changes. One about a file keeps the names that the file uses."""
+    """A message that shows until the workspace next changes. One about a file keeps the names that the file uses."""
 
     text: str
     is_error: bool = False
@@ -73,6 +73,9 @@ class Session:
         return self.history.present
 
     def forget_widgets(self) -> None:
-        """On another page Streamlit would make a new widget of the same key, at its default."""
+        """Forget a page's widgets.
+
+        On another page Streamlit would make new ones of the same keys, at their defaults.
+        """
         self.widgets.clear()
         self.boxes.clear()

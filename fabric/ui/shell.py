@@ -20,7 +20,7 @@ _STYLE = "".join(sheet.read_text(encoding="utf-8") for sheet in _SHEETS)
 
 
 def _open_list_style(screen: Screen) -> str:
-    """Streamlit marks the open page in the bar, but not the list that holds it."""
+    """Write the CSS that marks the list holding the open page. Streamlit marks only a page in the bar itself."""
     place = next(place for place, screens in enumerate(MENU.values()) if screen in screens)
     if not place:
         return ""
@@ -31,7 +31,7 @@ def _open_list_style(screen: Screen) -> str:
 
 
 def forbid_outside_lookup() -> None:
-    """Streamlit asks an outside service for this machine's address, for its banner and its origin check."""
+    """Stop Streamlit from asking an outside service for this machine's address, for its banner and origin check."""
     net_util.get_external_ip = lambda: None  # type: ignore[assignment]
 
 

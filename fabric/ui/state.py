@@ -50,7 +50,7 @@ def view_among(key: str, options: Collection[str], default: str | None = None) -
 
 
 def set_view(key: str, text: str) -> None:
-    """Empty text takes the parameter out of the URL."""
+    """Set one of the page's own URL parameters. Empty text takes it out of the URL."""
     session().views[session().screen][key] = text
 
 
@@ -92,7 +92,7 @@ def begin_run(screen: Screen) -> None:
 
 
 def _turn_to(family: str) -> None:
-    """Turning a page is no step to undo, and leaves what can be redone."""
+    """Open the design of another family's page. This is no step to undo, and leaves what can be redone."""
     now = session()
     before = now.history
     action(update)(now.workspace.turned_to(family))
@@ -100,7 +100,7 @@ def _turn_to(family: str) -> None:
 
 
 def follow_design() -> None:
-    """An upload, an undo or a link may have opened a design that belongs on another page."""
+    """Go to the page that a callback asked for, or to that of a design which an upload, undo or link has opened."""
     now = session()
     screen = now.screen
     target, now.next_screen = now.next_screen, None
@@ -124,7 +124,7 @@ def write_url() -> None:
 
 
 def update(changed: Workspace, message: str = "", *, undoable: bool = False) -> None:
-    """Raises, and changes nothing, if a reload could not bring the new workspace back.
+    """Make this the workspace. Raises, and changes nothing, if a reload could not bring it back.
 
     Every change can be undone. An `undoable` one also offers that beside its message.
     """
@@ -157,7 +157,7 @@ def _step(history: History, verb: str) -> None:
 
 
 def action(callback: Callable[_Arguments, None]) -> Callable[_Arguments, None]:
-    """A widget callback whose bad input becomes a message on the page."""
+    """Wrap a widget's callback, so that bad input becomes a message on the page."""
 
     @wraps(callback)
     def guarded(*arguments: _Arguments.args, **keywords: _Arguments.kwargs) -> None:

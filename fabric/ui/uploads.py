@@ -34,7 +34,7 @@ def file_box(
     in_worker: bool = False,
     several: bool = False,
 ) -> None:
-    """`read` runs in another thread, so it may not touch the session. `use` gets its result and the file's name.
+    """Draw an uploader. `read` runs in another thread, without the session; `use` gets its result and the name.
 
     A file that may take long is read `in_worker`, and `read` must then be fit for `work.result`.
     `read` takes a file's bytes or, where `several` may be chosen, the bytes of each by its name.
@@ -76,7 +76,7 @@ def _in_thread(words: str, read: Callable[[Any], _Content], data: object) -> Cal
 
 
 def finish_uploads() -> None:
-    """Call this before the page is drawn."""
+    """Wait for each upload that is being read, and use it. Call this before the page is drawn."""
     readings: dict[str, _Reading[Any]] = st.session_state.get(_READINGS, {})
     for key, reading in list(readings.items()):
         try:

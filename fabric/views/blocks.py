@@ -46,7 +46,7 @@ def draw_row(drawing: Drawing, row: list[Block], y: float, colour: str) -> None:
 
 
 def draw_leaves(drawing: Drawing, leaves: range, rails: int, centre: Point, width: float, *, hollow: bool) -> None:
-    """One box for these leaves, with a stripe for each rail among them."""
+    """Draw one box for these leaves, with a stripe for each rail among them."""
     stripes = sorted({leaf % rails for leaf in leaves[:rails]})[: len(RAIL_COLOURS)]
     for place, rail in enumerate(stripes):
         x = centre[0] + width * ((place + 0.5) / len(stripes) - 0.5)
@@ -68,7 +68,7 @@ def rails_caption(rails: int) -> str:
 
 
 def draw_links(drawing: Drawing, pairs: list[tuple[Block, Block]], low: float, high: float) -> None:
-    """The first block's links stand out."""
+    """Join each pair of blocks by a line, and make those of the first block stand out."""
     for below, above in pairs:
         drawing.line((below.x, low), (above.x, high), colour=FAINT)
     for below, above in pairs:
@@ -77,7 +77,7 @@ def draw_links(drawing: Drawing, pairs: list[tuple[Block, Block]], low: float, h
 
 
 def bipartite_rows(below: int, above: int) -> tuple[list[Block], list[Block], str]:
-    """Two rows in which all join all, and a remark if they are in blocks."""
+    """Lay out two rows in which all join all, with a remark for the caption if a box stands for several."""
     if below * above <= MOST_LINES and max(below, above) <= MOST_BOXES:
         return row_of(below, below), row_of(above, above), ""
     remark = f" A box stands for up to {ceil_div(max(below, above), _BLOCKS):,} switches."

@@ -51,7 +51,7 @@ def _shown(field: str, value: object) -> str:
 
 
 def upload_message(file_name: str, before: Workspace, after: Workspace) -> str:
-    """An upload leaves each pin in its place, and adds others at the end."""
+    """Say what an upload changed. It leaves each pin in its place, and adds others at the end."""
     updated = [(old, new) for old, new in zip(before.pinned, after.pinned, strict=False) if old != new]
     added = count(len(after.pinned) - len(before.pinned), "new design")
     sentences = [f"Loaded {quote(file_name)}: pinned {added} and opened {quote(shown_name(after.current))}."]

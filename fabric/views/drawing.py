@@ -14,7 +14,7 @@ _TEXT_PX = 16
 
 
 class Drawing:
-    """The ranges are the caller's coordinates, y upwards; pixels are those of the unscaled sheet."""
+    """An SVG in the making. Points are in the given ranges, y upwards; pixels are those of the unscaled sheet."""
 
     def __init__(self, x_range: Point, y_range: Point, width_px: int = 480, height_px: int = 340) -> None:
         self._left, self._top = x_range[0], y_range[1]
@@ -56,7 +56,7 @@ class Drawing:
         self._paths[_stroke(colour, 1)].append(f"M{self._pair(start)}Q{self._pair(pull)} {self._pair(end)}")
 
     def tip(self, point: Point, text: str, radius_px: int = 6) -> None:
-        """Shown while the pointer rests there."""
+        """Add a text that shows while the pointer rests on the point."""
         x, y = self._pixels(point)
         self._labels.append(
             f'<circle cx="{x:.1f}" cy="{y:.1f}" r="{radius_px}" opacity="0"><title>{escape(text)}</title></circle>'
@@ -72,7 +72,7 @@ class Drawing:
     def label(
         self, point: Point, text: str = "", *, bold: str = "", anchor: Literal["start", "middle", "end"] = "middle"
     ) -> None:
-        """`bold` comes first, then `text`."""
+        """Write `bold` and then `text` at the point."""
         x, y = self._pixels(point)
         start = f'<tspan font-weight="700">{escape(bold)}</tspan>' if bold else ""
         self._labels.append(
@@ -80,7 +80,7 @@ class Drawing:
         )
 
     def svg(self, description: str) -> str:
-        """Styles are painted in the order of their first use, and labels last."""
+        """Return the finished SVG. Styles are painted in the order of their first use, and labels last."""
         paths = "".join(f'<path {style} d="{"".join(parts)}"/>' for style, parts in self._paths.items())
         return (
             f'<svg class="drawing" xmlns="http://www.w3.org/2000/svg" viewBox="{self._view_box}" role="img" '

@@ -62,7 +62,7 @@ def fitness_text(is_fit: bool, certainty: Certainty) -> str:
 
 
 def marked_share(share: float, mark: str) -> str:
-    """Nothing is more than all, so 100% is no floor."""
+    """Word a share with its mark of certainty. Nothing is more than all, so 100% is not marked as a floor."""
     return ("" if share == 1 and mark == "≥ " else mark) + percent(share)
 
 
@@ -75,7 +75,7 @@ def switch_summary(sizing: Sizing) -> str:
 
 
 def built_switch_summary(study: Study) -> str:
-    """As `switch_summary`, with the switches that other pools add to the compute network."""
+    """Say which switches the compute network has, with those that other pools add to it."""
     network = study.networks[0] if study.shares_compute else None
     if network is None or network.switch_count == study.sizing.switch_count:
         return switch_summary(study.sizing)
@@ -110,7 +110,7 @@ def headline(sizing: Sizing, unit: RateUnit) -> str:
 
 
 def _size_and_rate(sizing: Sizing, unit: RateUnit) -> str:
-    """It counts GPUs where the node type is known."""
+    """Word the size and the bandwidth of each node, or of each GPU where the node type is known."""
     total, noun = (sizing.gpu_count, "GPU") if sizing.gpu_count else (sizing.node_count, "node")
     rate = certainty_mark(sizing) + bandwidth(sizing.per_node_gbyte_s * sizing.node_count / total, unit)
     return f"{count(total, noun)}{_in_racks(sizing)} at {rate}{' each' * (total > 1)}"
@@ -137,13 +137,13 @@ def automatic_name(sizing: Sizing) -> str:
 
 
 def shown_name(design: Design) -> str:
-    """A design that was never named goes by what it is."""
+    """Return the design's name, or one that describes it if it was never named."""
     sizing = size_if_possible(design.topology)
     return automatic_name(sizing) if sizing and design.name == DEFAULT_NAME else design.name
 
 
 def has_automatic_name(design: Design) -> bool:
-    """Such a name stops being true at the first edit."""
+    """Tell whether the name only describes the design, and so stops being true at the first edit."""
     sizing = size_if_possible(design.topology)
     return sizing is not None and re.sub(r" \(\d+\)$", "", design.name) == automatic_name(sizing)
 

@@ -68,7 +68,7 @@ def _name_on(card: int) -> str:
 
 
 def _pin_card(place: int, design: Design) -> None:
-    """A card keeps its number through a rename, so a click that follows one still finds its button and its pin."""
+    """Draw a pin's card. It keeps its number through a rename, so that the next click still finds its pin."""
     name = design.name
     card = _cards().setdefault(name, next(state.session().editions))
     with st.container(border=True, gap="xsmall"):

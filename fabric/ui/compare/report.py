@@ -8,7 +8,7 @@ from fabric.ui.widgets.downloads import export_button
 
 
 def report_button() -> None:
-    """A report with a job mix takes long, so the Export page makes that one behind a progress bar."""
+    """Offer the report. One with a job mix takes long, so the Export page makes that behind a progress bar."""
     workspace = state.workspace()
     if not workspace.workload.compared:
         export_button("Report", "html", workspace, "designs", key="report", type="primary", icon=":material/download:")

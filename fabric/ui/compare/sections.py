@@ -27,7 +27,7 @@ from fabric.views.wording import size_text
 
 
 def show_cost_comparison(studies: Sequence[Study], baseline: Study, *, has_verdict: bool) -> DeltaGenerator:
-    """Returns a place under the break-evens. A verdict has answered their question, so it folds them away."""
+    """Show the break-evens and growth bills, and return a place between them. A verdict folds the former away."""
     arguments, currency = savings_against(studies, baseline), baseline.prices.currency
     with st.expander("The break-even, for any job") if has_verdict and arguments.sentences else st.container():
         if arguments.sentences:
@@ -75,7 +75,7 @@ def _pin_ready(design: Design, name: str) -> None:
 
 
 def show_single_losses(studies: Sequence[Study], baseline: Study) -> None:
-    """Large designs take a moment the first time, so call this last, inside a container placed earlier."""
+    """Show what one failure costs each design. This can be slow, so call it last, in a container placed earlier."""
     with work.section():
         sizings = tuple(study.sizing for study in studies)
         lines, reasons = work.result("losses", "Failing spines, cores and links", _losses, sizings, baseline.sizing)
@@ -111,7 +111,7 @@ _SCROLL = "<script>setTimeout(() => document.getElementById('mix-comparison')?.s
 
 
 def show_mix_comparison(studies: Sequence[Study], baseline: Study, beside_costs: DeltaGenerator) -> None:
-    """Nothing is run until the section is switched on. Its verdicts go `beside_costs`, far up the page."""
+    """Show the job mix on each design, once that is switched on. Its verdicts go `beside_costs`, far up the page."""
     st.subheader("What a job mix gets on each design", anchor="mix-comparison")
     compared_toggle("Run the job mix")
     if not state.workspace().workload.compared:
@@ -132,7 +132,7 @@ def _scroll_here() -> None:
 
 
 def _show_results(studies: Sequence[Study], baseline: Study) -> list[tuple[str, str]]:
-    """Returns the verdicts."""
+    """Run the mix on each design, show the results, and return the verdicts."""
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
         mix_controls()
     # One place for all progress bars, which would otherwise each leave a gap.

@@ -23,7 +23,7 @@ _NETWORKS = {"Any": None} | {TECHNOLOGY_TITLES[name]: name for name in ("infinib
 
 
 class _Question(NamedTuple):
-    """No `model` keeps that of the workspace's job."""
+    """What the form asked for. Without a `model`, the workspace's job keeps its own."""
 
     requirement: Requirement
     model: str | None

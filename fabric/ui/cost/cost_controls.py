@@ -81,7 +81,7 @@ def _set_prices(prices: Prices, message: str = "") -> None:
 
 
 def editor_parts(workspace: Workspace) -> list[Part]:
-    """Those that the current design buys come first. No price affects the order, so an edited row stays put."""
+    """List the parts to price, the current design's first. No price affects the order, so an edited row stays put."""
     planned = replace(workspace, prices=Prices())
     parts = dict.fromkeys([*listed_parts(planned.parts()), *workspace.parts()])
     bought = planned.study(planned.current).bill.quantities() if size_if_possible(planned.current.topology) else {}

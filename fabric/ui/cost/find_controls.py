@@ -38,7 +38,7 @@ def _asked(key: str) -> str:
 
 
 def _of_current_design(key: str) -> str:
-    """A design with a node type is a better start than the example."""
+    """Take a control's first value from the current design, if that has a node type."""
     design = state.workspace().current
     if not design.node:
         return ""
@@ -64,7 +64,7 @@ def _box(key: str, label: str, placeholder: str = "") -> None:
 
 
 def _ask_typed(key: str, label: str, typed: str) -> None:
-    """Refuses what is wrong whatever the other boxes hold."""
+    """Put what was typed into the URL, unless it is wrong whatever the other boxes hold."""
     if typed.strip():
         if key in ("size", "grow"):
             read_number(re.sub(r"(?i)(rack|node|gpu)s?\s*$", "", typed), label, 1, whole=True)
@@ -113,7 +113,7 @@ def _several(key: str, label: str, options: Mapping[str, str], placeholder: str)
 
 
 def _has_more_limits() -> bool:
-    """A limit that is in force is not hidden. Once true it stays so, or lifting one would close the section."""
+    """Tell whether one of the further limits has been in force. It stays true, so lifting one closes nothing."""
     site = state.workspace().site
     if site.hall_racks or site.hall_mw or any(map(state.view, ("allow", "families", "attach", "unusual"))):
         st.session_state["more limits"] = True
@@ -121,7 +121,7 @@ def _has_more_limits() -> bool:
 
 
 def requirement_sidebar() -> Requirement:
-    """Draws every control before it raises for what they hold."""
+    """Draw the controls and return their requirement. All are drawn before a wrong one raises FabricError."""
     workspace, own = state.workspace(), state.workspace().current.node
     nodes = {name: node.name for name, node in node_catalogue().items()} | {_NO_NODE: "No node type"}
     if own and own not in nodes:

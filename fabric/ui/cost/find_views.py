@@ -29,7 +29,7 @@ _REMEMBERED = 16
 
 
 def searched(requirement: Requirement) -> Found:
-    """With a progress bar, and once for each question."""
+    """Run the search behind a progress bar, once for each question."""
     question = requirement, state.workspace().prices, state.workspace().site
     words = "Searching every family, split, plane count and rail count"
     return work.result("find", words, find, *question, work.report, key=question, keep=_REMEMBERED)
@@ -41,7 +41,7 @@ def _pointed(found: Found) -> Proposal | None:
 
 
 def listed_of(found: Found) -> list[Proposal]:
-    """Near-duplicates are folded, but for one that the link points at."""
+    """Choose the proposals to list. Near-duplicates are folded, but for one that the link points at."""
     kept = found.listed(unfolded=state.view("all") == "1")
     return [proposal for proposal in found.proposals if proposal in kept or proposal is _pointed(found)]
 
@@ -174,6 +174,6 @@ def _open_row(key: str, designs: list[Design]) -> None:
 
 @state.action
 def _open(design: Design, screen: Screen) -> None:
-    """Without its name, which would stop being true at the first edit."""
+    """Open a proposed design on a page, without its name, which would stop being true at the first edit."""
     state.update(state.workspace().opened(design.replace(name=None)), f"Opened {quote(design.name)}.", undoable=True)
     state.session().next_screen = screen

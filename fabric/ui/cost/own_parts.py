@@ -98,7 +98,7 @@ def _add_switch() -> None:
 
 
 def _remove_switch(line: str) -> None:
-    """A design that uses it keeps it."""
+    """Remove one of the user's switches from the list. A design that uses it keeps it."""
     workspace = state.workspace()
     state.update(replace(workspace, own_switches=tuple(each for each in workspace.own_switches if each != line)))
 

@@ -73,7 +73,7 @@ def _go_to(installation: Installation, typed: str) -> None:
 
 
 def show_phases(study: Study, unit: RateUnit) -> None:
-    """A design of one phase is shown as if half its nodes came first."""
+    """Show both ways to buy the phases. A design of one phase is shown as if half its nodes came first."""
     design, whole = study.design, study.sizings[-1]
     step = whole.attachment.nodes_per_rail_group
     half = whole.node_count // 2 // step * step or whole.node_count // 2
@@ -112,5 +112,5 @@ def show_phases(study: Study, unit: RateUnit) -> None:
 
 
 def _outcomes(design: Design, threshold: float, prices: Prices, site: Site) -> dict[PhasePolicy, list[PhaseOutcome]]:
-    """This runs in a worker, since each phase is wired and laid out twice."""
+    """Work out the phases under both policies. This runs in a worker, since each is wired and laid out twice."""
     return both_policies(Study(design, threshold, prices, site))

@@ -33,7 +33,7 @@ WIRING_CHECK = "wiring check"
 
 
 def cost_text(study: Study) -> str:
-    """Markdown, such as `$469k and 7.59 kW at planning prices`."""
+    """Word the cost and power as Markdown, such as `$469k and 7.59 kW at planning prices`."""
     bill = study.totals
     if bill.refusal:
         return "no price (the Cost page says why)"

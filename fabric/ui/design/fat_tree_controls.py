@@ -96,7 +96,7 @@ def _down_up(design: Design) -> None:
 
 
 def _is_ratio(down: Fraction, up: Fraction, radix: int) -> bool:
-    """Nobody means three ports down and two up by 3:2, and nobody writes the ratio 3:1 as 12:4."""
+    """Tell whether two typed numbers are a ratio, as 3:2 is, or counts of ports, as 12:4 are."""
     if min(down, up) <= 0:
         return False
     if down.denominator > 1 or up.denominator > 1 or (up == 1 and down + 1 < radix):

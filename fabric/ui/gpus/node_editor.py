@@ -72,7 +72,7 @@ class _Grid:
         self._refused: list[str] = []
 
     def number(self, number: _Number, value: float | None, **options: Any) -> float | None:
-        """Only a box with a `placeholder` may be left empty, which gives None."""
+        """Draw a box and return its number. Only one with a `placeholder` may be left empty, which gives None."""
         shown = "" if value is None else str(plain_number(value))
         cell = self.cells.container(gap="xxsmall")
         typed = cell.text_input(options.pop("label", number.label), shown, **options).strip()
@@ -101,7 +101,7 @@ def submit_node(label: str, make: Callable[[], NodeTopology], *, is_correction: 
 
 
 def _facts(node: NodeTopology) -> dict[str, Any]:
-    """What the form shows; None where a fact is unknown or the links differ."""
+    """Gather the facts that the form shows. One that is unknown, or differs between links, is None."""
 
     def common(name: str) -> Any:
         values = {getattr(link, name) for link in node.links}
@@ -145,7 +145,7 @@ def domain_question(node: NodeTopology) -> None:
 
 
 def edit_form(node: NodeTopology) -> None:
-    """The facts and the links are one form, so that neither button loses what was typed for the other."""
+    """Draw the node's facts and links as one form, so that neither button loses what was typed for the other."""
 
     def edited(*, applies_links: bool) -> NodeTopology:
         grid.check()

@@ -24,7 +24,7 @@ _MOST_ROWS, _MOST_NAMES = 50, 2_000
 
 
 def _run() -> tuple[Audit, BandwidthCost]:
-    """The last result is kept, so that a change of unit or a download does not work it out again."""
+    """Run the audit. The last result is kept, so that a change of unit or a download does not run it again."""
     files, design, workspace = audit_files.files(), chosen_design(), state.workspace()
     # The site decides the racks.
     network = given_network(design)

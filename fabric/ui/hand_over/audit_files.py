@@ -18,7 +18,7 @@ from fabric.ui.uploads import file_box
 
 @dataclass
 class Files:
-    """`edition` rises with each change."""
+    """The files that the audit has loaded. `edition` rises with each change."""
 
     name: str = ""
     built: ImportedFabric | None = None

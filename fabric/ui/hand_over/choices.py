@@ -22,7 +22,7 @@ _CURRENT = "current"
 
 
 def _by_place() -> dict[str, Design]:
-    """Pinned designs count from 1."""
+    """Map each value of the URL parameter to its design. Pinned designs count from 1."""
     workspace = state.workspace()
     return {_CURRENT: workspace.current} | {str(place): design for place, design in enumerate(workspace.pinned, 1)}
 
@@ -118,7 +118,7 @@ _MOST_NAMES_SHOWN = 300_000
 
 
 def _options(sizing: Sizing | None) -> dict[str, tuple[str, list[str]]]:
-    """By URL parameter: its label and values, the default first."""
+    """Map each export option's URL parameter to its label and its values, of which the first is the default."""
     planes, has_domains = (sizing.topology.planes, sizing.attachment.nodes_per_domain > 1) if sizing else (1, False)
     return {
         "plane": ("Plane for ibsim", [str(plane + 1) for plane in range(planes)]),
@@ -157,7 +157,7 @@ def sidebar() -> None:
 
 
 def chosen_request() -> ExportRequest:
-    """Raises FabricError for a design that cannot be wired."""
+    """Make the request that the sidebar describes. Raises FabricError for a design that cannot be wired."""
     workspace, design = state.workspace(), chosen_design()
     plane, topology = (
         state.view_among(key, values) for key, (_, values) in _options(workspace.study(design).sizing).items()
@@ -169,7 +169,7 @@ def chosen_request() -> ExportRequest:
 
 
 def names_sentence(request: ExportRequest) -> str:
-    """Raises FabricError where the patterns give names that clash or are too long."""
+    """Say which names the patterns give. Raises FabricError if they clash or are too long."""
     sizing = request.study.sizing
     if sizing.switch_count + sizing.node_count > _MOST_NAMES_SHOWN:
         return ""

@@ -27,7 +27,7 @@ def _file_name(format_name: str, request: ExportRequest) -> str:
 
 
 def file_button(label: str, format_name: str, request: ExportRequest, *, primary: bool = False, said: str = "") -> str:
-    """With what the format holds, or why this design has no such file. Returns that reason, and shows none `said`."""
+    """Draw a file's button over what it holds, or why there is none. Return that reason; one `said` is not repeated."""
     exporter = EXPORTERS[format_name]
     try:
         refusal = exporter.refusal(request)
@@ -67,7 +67,7 @@ def link_button(workspace: Workspace) -> None:
 
 
 def _long_work(format_name: str, request: ExportRequest) -> str:
-    """The words on the progress bar; none for a file that is made at once."""
+    """Return the words for a file's progress bar, or none if the file is made at once."""
     workload, designs = request.workspace.workload, request.workspace.designs
     if format_name == "html" and workload.compared and workload.job_count * len(designs) > _MOST_JOBS_AT_ONCE:
         return "Running the job mix"

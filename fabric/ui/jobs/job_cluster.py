@@ -27,7 +27,7 @@ _INCLUDED = re.compile(rb'(?im)^[ \t]*+include[ \t]++"?(?:[^\s/]*+/)*+([^\s"#]+)
 
 
 def choose_target() -> Target | None:
-    """None, with the way out shown, where there is nothing to place jobs on."""
+    """Return the site's cluster, or else the design's. If neither can take jobs, show the way out and return None."""
     site: Target | str | None = st.session_state.get("site")
     if isinstance(site, Target):
         return site
@@ -62,12 +62,12 @@ def site_controls() -> None:
 
 
 def _role(name: str) -> str:
-    """Copies are often called hall2.topology.conf or slurm.conf.txt."""
+    """Tell which of Slurm's files this is. Copies are often called hall2.topology.conf or slurm.conf.txt."""
     return next((role for role in _MAIN_FILES if role in name.lower().replace(".yml", ".yaml")), name)
 
 
 def _load_site(key: str) -> None:
-    """Files add up, so they can come one at a time. The uploader is kept: more may be on their way."""
+    """Add the uploads to the site's files, and read them all. The uploader is kept, as more may be on their way."""
     loaded: dict[str, bytes] = st.session_state.setdefault("site files", {})
     for upload in (st.session_state.get(key) or ())[:_MOST_FILES]:
         loaded.pop(upload.name, None)
@@ -110,7 +110,7 @@ def show_cluster_line(target: Target) -> None:
 
 
 def node_offer(sizing: Sizing) -> None:
-    """Jobs run on the design as it is wired, as in `place` and on Compare. The preview on Collectives rewires it."""
+    """Offer a node type to a design without one. Jobs run on the design as it is wired, unlike a preview."""
     changes = suited_node_settings(sizing.topology, PREVIEW_NODE)
     name, nodes = node_catalogue()[PREVIEW_NODE].name, size(sizing.topology.varied(**changes)).node_count
     ports = count(sizing.attachment.ports_per_node * sizing.topology.planes, "port")

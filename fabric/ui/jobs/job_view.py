@@ -34,7 +34,7 @@ _ALONE = (
 
 
 def _request_text(target: Target) -> str:
-    """The example is a bare total of four nodes' GPUs, which Slurm tends to scatter; on blocks, two segments."""
+    """Return the user's request, or an example: four nodes' GPUs, which Slurm tends to scatter, or two segments."""
     cluster, per_node = target.cluster, int(target.cluster.gpus_by_type[""].max())
     example = f"--gpus={max(1, min(4 * per_node, cluster.gpu_count // 4))}"
     if cluster.layout.plugin == "block" and per_node and cluster.node_count >= 16:
@@ -43,12 +43,15 @@ def _request_text(target: Target) -> str:
 
 
 def _as_typed(kept: str) -> str:
-    """The whole text for as long as the session has it, in place of what the link keeps."""
+    """Return the whole text that was typed, while the session has it, in place of the part that the link keeps."""
     return str(st.session_state.get("sbatch texts", {}).get(kept, kept))
 
 
 def _set_request(typed: str, before: str = "") -> None:
-    """A script goes into the workspace without its commands, and options into the page's link. Advice keeps both."""
+    """Keep a script in the workspace without its commands, or options in the link.
+
+    Advice gives the request `before`.
+    """
     script, workspace = kept_script(typed), state.workspace()
     linked = "" if script else typed.strip()
     if "\n" in linked or len(linked) > _MOST_LINK_CHARACTERS:
@@ -80,7 +83,7 @@ def job_controls(target: Target) -> tuple[str, bool]:
 
 
 def show_job(target: Target, typed: str, *, is_busy: bool) -> str:
-    """Returns the headline. A busy cluster runs the workspace's mix."""
+    """Place and show the job, and return the headline. A busy cluster runs the workspace's mix."""
     request = parse_request(typed)
     try:
         neighbours = busy_cluster(target) if is_busy else Neighbours()

@@ -24,7 +24,7 @@ class Neighbours:
 
 
 def _portable(target: Target) -> Topology | Target:
-    """A design's cluster holds its GPU picker, which cannot be pickled, so the worker builds it again."""
+    """Return what a worker can build the target from. A design's cluster has a GPU picker, which cannot be pickled."""
     return target.sizing.topology if target.sizing else target
 
 

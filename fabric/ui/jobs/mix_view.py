@@ -21,7 +21,7 @@ from fabric.views.jobs.spread_bars import spread_bars
 
 
 def show_mix(target: Target) -> str:
-    """Returns the headline."""
+    """Run and show the workspace's mix, and return the headline."""
     report, unit = run_mix(target), state.workspace().unit
     show_metrics(mix_text.mix_metrics(report, unit))
     findings = [*report.findings, *target.findings]

@@ -36,7 +36,7 @@ _HELP = SPEC_HELP | dict.fromkeys(ROLES, SPEC_HELP["ports"]) | {"name": ""}
 
 
 def _apply(design: Design) -> None:
-    """A change that would leave a working cluster unwirable is refused, with its reason."""
+    """Open the changed design. A change that would leave a working cluster unwirable is refused, with its reason."""
     workspace, before = state.workspace(), state.workspace().current
     if _can_be_wired(before):
         Study(design)
@@ -58,7 +58,7 @@ def _change(changes: Mapping[str, object]) -> None:
 
 
 def _set_blueprint(name: str) -> None:
-    """The default design is no choice of the user's, so there the blueprint brings its own size and node."""
+    """Apply a blueprint. It brings its own size and node to a design that the user has not yet changed."""
     design = state.workspace().current
     if name and design.replace(name=None) in _untouched():
         state.update(state.workspace().opened(Design(cluster_blueprint=name)))
@@ -122,7 +122,7 @@ def _ratio(value: float | None) -> str | None:
 
 
 def _pool_row(spec: PoolSpec, study: Study | None) -> dict[str, object]:
-    """The values in force, where the cluster can be wired; else those given."""
+    """Make a pool's row from the values in force, or from those given if the cluster cannot be wired."""
     row = dict(spec) | (spec.ports or {}) | {"oversubscription": _ratio(spec.oversubscription)}
     if study is None:
         return row
@@ -156,7 +156,7 @@ def _network_row(spec: NetworkSpec, study: Study | None) -> dict[str, object]:
 
 
 def _switches() -> dict[str, str]:
-    """By title."""
+    """Map the title of each switch, the user's own included, to its id or text."""
     return {switch_of(each).title: each for each in (*switch_catalogue(), *state.workspace().own_switches)}
 
 
@@ -219,7 +219,7 @@ def _remove(section: Section, name: str) -> None:
 
 
 def _remove_menu(section: Section, rows: list[dict[str, object]]) -> None:
-    """The first row is the design's own."""
+    """Offer to remove any row but the first, which is the design's own."""
     with st.popover("Remove", icon=":material/delete:", disabled=len(rows) < 2):
         for name in (str(row["name"]) for row in rows[1:]):
             st.button(text.message(quote(name)), key=f"remove {name}", on_click=_remove, args=(section, name))

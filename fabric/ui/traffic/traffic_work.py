@@ -62,7 +62,7 @@ class Question:
 
 @dataclass(frozen=True)
 class Routed:
-    """`next_failures` has, by the label of its button, the busiest part of each kind."""
+    """What the page shows of a run. `next_failures` has the busiest part of each kind, by its button's label."""
 
     question: Question
     headline: dict[RateUnit, str]

@@ -12,7 +12,7 @@ from fabric.ui.widgets.view_controls import choice
 from fabric.views.training.wording import ranking_cells, ranking_sentence
 
 Ranking = dict[int, dict[str, str]]
-"""For each design's place in the list, the columns that it gains; the cheapest a token comes first."""
+"""The columns that each design gains, by its place in the list. The cheapest a token comes first."""
 
 
 def ranking_of(designs: Sequence[Design]) -> Ranking:

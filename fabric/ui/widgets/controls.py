@@ -179,7 +179,7 @@ _GENERIC = "Generic switch"
 
 
 def _switch_choices() -> dict[str, tuple[str, Mode]]:
-    """By label. The user's own come first."""
+    """Map the label of each switch and mode to the two. The user's own come first."""
     workspace = state.workspace()
     in_use = [name for name in [workspace.current.switch] if name and name not in switch_catalogue()]
     choices: dict[str, tuple[str, Mode]] = {}
@@ -202,7 +202,7 @@ def _choose(label: str) -> None:
 
 
 def use_switch(name: str, mode: Mode) -> Workspace:
-    """A tree keeps its ratio. A shape that the new ports cannot hold goes back on auto."""
+    """Put a switch into the design. A tree keeps its ratio, and a shape that no longer fits goes back on auto."""
     topology = state.workspace().current.topology
     changes = {"radix": mode.radix, "link_gbit_s": mode.link_gbit_s, "split": min(topology.split, mode.most_split)}
     chosen = topology.varied(**changes, **FAMILIES[topology.family].fields_at_radix(topology, mode.radix))

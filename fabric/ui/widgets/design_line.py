@@ -12,7 +12,7 @@ from fabric.views.wording import shown_name
 
 
 def show_design_line(design: Design, detail: str = "") -> None:
-    """`detail` follows the name, and starts with its own space."""
+    """Name the design, beside a link to its page. `detail` follows the name, and starts with its own space."""
     name = quote(shown_name(design), MAX_NAME_CHARACTERS)
     if design.name != DEFAULT_NAME:
         name += f" ({FAMILIES[design.family].title})"

@@ -10,7 +10,7 @@ from fabric.ui.widgets.mirror import mirror
 
 
 def _names(design: Design) -> list[str]:
-    """Empty for a design with no other pools or networks, or one that cannot be wired."""
+    """List the design's networks. There are none without other pools or networks, or if it cannot be wired."""
     try:
         study = state.workspace().study(design)
     except DesignError:
@@ -19,12 +19,12 @@ def _names(design: Design) -> list[str]:
 
 
 def given_network(design: Design) -> str | None:
-    """None where the link names none of this design's."""
+    """Return the network that the link names, or None if the design has none of that name."""
     return state.view("network") if state.view("network") in _names(design) else None
 
 
 def chosen_network(design: Design) -> str | None:
-    """The compute network by default. None for a design with no other pools or networks."""
+    """Return the link's network, or else compute. A design with no other pools or networks gives None."""
     return given_network(design) or next(iter(_names(design)), None)
 
 
@@ -35,7 +35,7 @@ def _choose(name: str) -> None:
 
 
 def network_picker(design: Design, default: str = COMPUTE) -> None:
-    """`default` is what the page takes when none is chosen: a network, or words for several."""
+    """Offer the design's networks. `default` is what the page takes without a choice: one, or words for several."""
     if len(names := _names(design)) > 1:
         titles = {"": default} | {name: name for name in names if name != default}
         mirrored = mirror("network", (given_network(design) or "") * (state.view("network") in titles), _choose, titles)

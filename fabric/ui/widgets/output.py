@@ -1,4 +1,4 @@
-"""Charts on the page."""
+"""Charts, drawings, tabs, findings and figures on the page."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -43,7 +43,7 @@ def show_findings(findings: Iterable[Finding]) -> None:
 
 
 def show_metrics(metrics: Iterable[tuple[str, str, str]]) -> None:
-    """Each is a label, a value and a remark, as Markdown. The glossary explains the label."""
+    """Show a row of figures, each a label, a value and a remark as Markdown. The glossary explains the label."""
     row = st.container(horizontal=True, gap="xsmall", key="metrics")
     for label, value, remark in metrics:
         row.metric(label, value, delta_description=remark, help=meaning(label) or None, border=True, width="content")

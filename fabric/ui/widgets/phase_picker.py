@@ -15,7 +15,7 @@ def _phase_count(design: Design) -> int:
 
 
 def phase_picker() -> None:
-    """Shown only where a design has phases. Like --phase, it applies to all of them."""
+    """Offer the phases, if some design has any. Like --phase, the choice applies to all designs."""
     # It always takes one place, or the first phase typed would rebuild the sidebar below and close what is open there.
     workspace, slot = state.workspace(), st.sidebar.empty()
     phased = [design for design in (workspace.current, *workspace.pinned) if design.phase_nodes]

@@ -18,7 +18,7 @@ def remember(name: str) -> None:
 
 
 def _as_pin(pin: Design, design: Design) -> Design:
-    """The pin keeps its name, unless that is automatic, and its notes."""
+    """Return the design as it would replace the pin, which keeps its notes and any name that is not automatic."""
     return truly_named(design.replace(name=pin.name, notes=pin.notes))
 
 
@@ -40,7 +40,7 @@ def update_button() -> None:
 
 
 def warn_of_stale_pin() -> None:
-    """For a page whose files come from the pins: say what the open design has that its pin lacks."""
+    """Say what the open design has that its pin lacks, on a page whose files come from the pins."""
     workspace = state.workspace()
     if (pin := _source(workspace)) and would_change(pin):
         changes = design_changes(pin, _as_pin(pin, workspace.current)) or "its inputs"

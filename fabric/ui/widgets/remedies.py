@@ -10,7 +10,7 @@ from fabric.ui import state, text
 
 
 def show_with_remedy(finding: Finding, key: str, about: str = "", apply: Callable[..., None] = state.edit) -> None:
-    """`about` goes before the finding. `apply` takes the changed fields, and by default edits the open design."""
+    """Show a finding after `about`, with a button that gives its fix to `apply`. By default that edits the design."""
     row = st.container(horizontal=True, vertical_alignment="center", gap="xsmall", wrap=False)
     (row.warning if finding.level == "warning" else row.info)(text.message(f"{about}{finding}"))
     if finding.fix:

@@ -27,7 +27,7 @@ from fabric.views.wording import automatic_name, has_automatic_name, shown_name
 
 
 def show_notice() -> None:
-    """Always takes one place, so that what follows keeps its own and is not rebuilt."""
+    """Show the last action's message. It always takes one place, so that what follows is not rebuilt."""
     notice, slot = state.session().notice, st.empty()
     if notice is None:
         return
@@ -64,7 +64,7 @@ def design_toolbar(study: Study | None) -> None:
 
 
 def _as_built(design: Design) -> tuple[object, ...]:
-    """Equal where two designs differ only in what they leave on auto."""
+    """Make a key that is equal for two designs which differ only in what they leave on auto."""
     beyond_topology = [value for field, value in design.as_dict().items() if field not in (*FIELDS, "name")]
     return beyond_topology, design.node, design.notes, Study(design).sizings[-1].inputs
 

@@ -10,7 +10,7 @@ from fabric.views.wording import capitalised
 
 
 class Fix(NamedTuple):
-    """`step` counts from 1 in the order of the work. A fault that another's step mends has that step too."""
+    """The work that mends one fault. `step` counts from 1, and faults that one piece of work mends share it."""
 
     fault: Fault
     step: int
@@ -26,7 +26,7 @@ class Fix(NamedTuple):
 
 
 def fixes_of(audit: Audit) -> list[Fix]:
-    """One for each of the audit's faults, in the order of the work."""
+    """List a fix for each of the audit's faults, in the order of the work."""
     words, fixes, last_step = _Words(audit), list[Fix](), 0
     renames: dict[str, int] = {}
     for fault in (fault for faults in audit.faults.values() for fault in faults):
@@ -72,7 +72,7 @@ class _Words:
         return End(self.device(end.device), self._audit.interfaces.get(end, end.port))
 
     def rename(self, fault: Fault) -> tuple[str, str] | None:
-        """Where the fault is likely a matter of names only: the built device, and what to do."""
+        """Return the built device and what to do about it, if the fault is likely a matter of names only."""
         for end in fault.link[:2] if fault.kind in ("unexpected", "missing") else ():
             if likely := self._audit.strangers.get(end.device):
                 return (

@@ -9,7 +9,7 @@ NO_REDUCTION = "This design's switch cannot reduce, so in-switch reduction appli
 
 
 def two_node_note(all_reduce: Estimate) -> str:
-    """Empty unless a ring joins two nodes, where a tree sends about half as much between them."""
+    """Remark on a ring of two nodes, where a tree sends about half as much between them. Other jobs get no text."""
     if all_reduce.span.domains != 2 or all_reduce.gpus == 2 or all_reduce.is_reduced_in_switch:
         return ""
     return "On two nodes, a large all-reduce has been measured at up to 1.9 times the ring's rate that is given here."

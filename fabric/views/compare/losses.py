@@ -16,7 +16,7 @@ def loss_text(loss: Loss) -> str:
 
 
 def loss_lines(sizings: Sequence[Sizing], baseline: Sizing) -> list[Line]:
-    """Lines of a comparison, for the parts that some design has."""
+    """Make a line of the comparison for each kind of part that some design can lose."""
     return [
         Line(
             f"Worst single {part}", [_cell(single_losses(sizing), single_losses(baseline), part) for sizing in sizings]

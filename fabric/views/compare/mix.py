@@ -30,7 +30,7 @@ MIX_METHODS = (
 
 @dataclass(frozen=True)
 class MixComparison:
-    """Reports and sentences by design name. A design that was not run has no report."""
+    """One job mix's reports and sentences, by the name of each design. A design that was not run has no report."""
 
     reports: dict[str, MixReport]
     sentences: list[tuple[str, str]]

@@ -9,7 +9,7 @@ _MOST_CHARACTERS = 300
 
 
 def note_parts(studies: Sequence[Study]) -> dict[str, list[Line]]:
-    """One line for each heading that some design has; nothing if none has a note."""
+    """Make a table's part with a line for each heading of the designs' notes, or no part if there are none."""
     notes = [dict(study.design.notes) for study in studies]
     lines = [
         Line(

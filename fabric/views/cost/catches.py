@@ -34,7 +34,7 @@ def is_unusual(study: Study) -> bool:
 
 
 def catches_of(study: Study, proposal: Proposal) -> list[Catch]:
-    """The weightiest first. There is always one."""
+    """List a proposed design's catches, the weightiest first. There is always one."""
     catches = list(_of_reference(proposal))
     catches += [catch for of in (_of_unusual, _of_planes, _of_shape, _of_bill, _of_switch) for catch in of(study)]
     if not proposal.is_on_front and not proposal.breaks:

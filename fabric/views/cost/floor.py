@@ -157,6 +157,6 @@ def _short(name: str) -> str:
 
 
 def heights_caveat(sizing: Sizing) -> str:
-    """A rack that comes built has NVLink switch trays and power shelves among its servers, and they are not placed."""
+    """Warn that the heights in an NVLink rack are not real, since its switch trays and power shelves are not placed."""
     is_built = sizing.attachment.nodes_per_domain > 1
     return "Tray heights give their order only: the real rack also holds NVLink trays and power shelves." * is_built

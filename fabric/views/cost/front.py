@@ -68,7 +68,7 @@ _LOOKS = ((BLUE, "circle"), (ORANGE, "diamond"), (PINK, "square"))
 def front_chart(
     studies: Sequence[Study], proposals: Sequence[Proposal], chosen: int, requirement: Requirement, unit: RateUnit
 ) -> Chart:
-    """Each point carries its place in `studies` as custom data."""
+    """Chart cost against bandwidth. Each point carries its place in `studies` as custom data."""
     currency = studies[0].prices.currency
     x = [in_unit(requirement.per_node_gbyte_s(study.sizing), unit) for study in studies]
     costs = [study.bill.cost or 0 for study in studies]

@@ -24,7 +24,7 @@ def headline(check: QuoteCheck) -> str:
 
 
 def cost_of(differences: list[Difference], currency: str) -> str:
-    """Sums in two currencies stay apart."""
+    """Word what the differences cost together, with a sum for each currency."""
     currencies = sorted({each.currency for each in differences}) or [currency]
     sums = ((total(each.cost for each in differences if each.currency == code), code) for code in currencies)
     return " + ".join(money(*pair) for pair in sums)
@@ -68,7 +68,7 @@ def difference_rows(check: QuoteCheck) -> list[dict[str, str]]:
 
 
 def price_rows(check: QuoteCheck) -> list[dict[str, str]]:
-    """The largest sums first."""
+    """List each quoted price beside the bill's, with the largest sums first."""
     currency = check.bill.prices.currency
     return [
         {

@@ -14,7 +14,7 @@ _growth_bill = lru_cache(maxsize=64)(growth_bill)
 
 
 class Savings(NamedTuple):
-    """`sentences` are by design name; `growths` go from the smaller design to the larger."""
+    """What designs save against the baseline, by name. Each of `growths` goes from the smaller design to the larger."""
 
     sentences: list[tuple[str, str]]
     assumptions: list[str]
@@ -22,7 +22,7 @@ class Savings(NamedTuple):
 
 
 def savings_against(studies: Sequence[Study], baseline: Study) -> Savings:
-    """Another size of the baseline gets a growth bill instead of a break-even."""
+    """Set each design against the baseline: by a break-even, or by a growth bill if it is only another size."""
     found = Savings([], [], [])
     for study in studies:
         small, large = sorted((baseline, study), key=lambda each: each.sizing.node_count)

@@ -12,7 +12,7 @@ from fabric.views.tables import sheet
 
 
 def html_table(headings: Sequence[str], rows: Iterable[Sequence[str]], words: int) -> str:
-    """The first `words` columns are text, and the others figures. A cell's second line is set smaller."""
+    """Make a table whose first `words` columns are text and the others figures. A cell's second line is smaller."""
 
     def line(cells: Sequence[str], tag: str) -> str:
         marked = (

@@ -15,7 +15,7 @@ LEFT, HEADING = -0.16, 1.3
 
 
 def round_ticks(most: float, at_most: int) -> dict[float, str]:
-    """Labels from zero in round steps, by their place."""
+    """Label an axis from zero in round steps, and return the labels by their place."""
     decade = 10.0 ** floor(log10(most / at_most))
     step = next(decade * times for times in (1, 2, 5, 10, 20) if most / (decade * times) <= at_most)
     return {step * place: number(step * place) for place in range(int(most / step) + 1)}

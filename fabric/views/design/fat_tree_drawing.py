@@ -94,7 +94,7 @@ def _pod_summary(tree: FatTree) -> str:
 
 
 def _draw_cut(drawing: Drawing, tree: FatTree, unit: RateUnit) -> None:
-    """The cut halves the nodes, which fill the leaves from the left."""
+    """Draw the cut where it halves the nodes, which fill the leaves from the left."""
     places = tree.pods * tree.leaves_per_pod or tree.leaves
     x = 0.5 if tree.tier_count == 1 else tree.node_count / tree.attachment.nodes_on(places) / 2
     drawing.line((x, -0.08), (x, 1.06), colour=PINK, width_px=3, dashed=True)

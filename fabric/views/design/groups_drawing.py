@@ -104,7 +104,7 @@ def _draw_dragonfly_group(drawing: Drawing, fabric: Grouped) -> str:
 
 
 def port_budget(fabric: Grouped) -> dict[str, list[tuple[int, str, str]]]:
-    """For each kind of switch: how many ports go where, and their colour."""
+    """List how many ports of each kind of switch go where, with the colour of each use."""
     nodes, local = (fabric.down_ports, "to nodes", BLUE), fabric.gateway_local_ports
     global_ports = (fabric.global_ports if fabric.groups > 1 else 0, "global", ORANGE)
     if not fabric.spines:
@@ -143,7 +143,7 @@ def _png(gateways: Ints, total: int) -> str:
 
 
 def matrix_drawing(fabric: Grouped) -> tuple[str, str]:
-    """All pairs have as many links, so the shade shows which switch has a pair's first."""
+    """Draw all pairs of groups. Each has as many links, so the shade shows which switch has the first."""
     if fabric.groups == 1:
         return "", "One group has no global links."
     matrix, total = gateway_matrix(fabric, _MOST_GROUPS), fabric.gateways_per_group

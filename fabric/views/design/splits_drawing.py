@@ -8,7 +8,7 @@ from fabric.views.style import BLUE, GREY, ORANGE
 
 
 def splits_drawing(tree: FatTree, threshold: float, unit: RateUnit) -> str:
-    """The threshold is on the all-to-all rate, so it parts the splits."""
+    """Chart every down:up of the tree's leaves, with a line where they stop being fit for all-to-all."""
     splits = sweeps.every_split(tree)
     *points, here = ((sizing.node_count, in_unit(sizing.per_node_gbyte_s, unit)) for sizing in (*splits, tree))
     right, top = map(max, zip(*points, here, (3, 0), strict=True))

@@ -18,7 +18,7 @@ _LINES = dict(zip(FAMILIES, cycle([(GREY, False, False), (BLUE, True, False), (O
 
 
 def leaf_count_drawing(tree: FatTree, unit: RateUnit) -> str:
-    """The switches above the leaves, which rise in steps."""
+    """Chart the count of spines and cores against that of leaves."""
     sizings = sweeps.over_leaf_count(tree)
     *points, here = ((sizing.leaves, sizing.spines + sizing.cores) for sizing in (*sizings, tree))
     right, top = map(max, zip(*points, here, (3, 5), strict=True))

@@ -13,7 +13,7 @@ _CLOSE = 1e-6
 
 
 def check_rows(sizing: Sizing, unit: RateUnit) -> list[Sequence[str]]:
-    """A table, headings first. Raises FabricError for a design too large to wire or route."""
+    """Set formulas beside the wiring, under a row of headings. Raises FabricError for a design too large for that."""
     study = traffic_study(sizing)
     network, cut = study.network, study.cut
     # The formula halves an odd number of endpoints exactly; a cut cannot.

@@ -22,7 +22,7 @@ _TOP_Y, _MIDDLE_Y, _LEAF_Y, _NODES_Y = 0.95, 0.84, 0.7, (0.11, 0.64)
 
 
 def placement_drawing(cluster: Cluster, placement: Placement, held: Iterable[Share]) -> tuple[str, str]:
-    """SVG, and a caption that says how to read it."""
+    """Draw the job among the others, and return the SVG with a caption that says how to read it."""
     layout = placement.layout
     own = Counter({share.node: share.gpus for share in placement.nodes.values()})
     others: Counter[int] = Counter()
@@ -123,7 +123,7 @@ def _caption(layout: Layout, leaves: list[int], spanned: list[int]) -> str:
 
 
 def placement_table(placement: Placement) -> str:
-    """HTML. Neighbours on one leaf that give the same GPUs and CPUs share a row."""
+    """List the job's nodes as HTML. Neighbours on one leaf that give the same GPUs and CPUs share a row."""
 
     def alike(name: str) -> tuple[str, ...]:
         share = placement.nodes[name]

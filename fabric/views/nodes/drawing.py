@@ -43,7 +43,7 @@ def switch_name(link: Link) -> str:
 def draw_links(
     drawing: Drawing, links: Sequence[Link], xs: Mapping[int, float], y: float, depth: float, *, scale: float = 1
 ) -> None:
-    """Under GPUs whose lower edge is at `y`: a bar for a switch, and an arc for each direct link."""
+    """Draw a bar for a switch and an arc for each direct link, under GPUs whose lower edge is at `y`."""
     span = max(xs.values()) - min(xs.values())
     switches = [link for link in links if link.switched]
     for link in links:

@@ -55,7 +55,7 @@ def node_figures(node: NodeTopology, unit: RateUnit) -> dict[str, tuple[str, str
 
 
 def node_answer(figures: Mapping[str, tuple[str, str]]) -> str:
-    """What `node_figures` come to, for a headline. It leaves out what is unknown."""
+    """Sum up the result of `node_figures` for a headline, without what is unknown."""
     total, inner, outer = (figures[label][0] for label in ("GPUs", "Fast links per GPU", "NICs per GPU"))
     rates = [
         f"{rate} {where}" for rate, where in ((inner, "inside"), (outer, "out")) if rate not in ("none", "unknown")

@@ -44,7 +44,7 @@ def metrics(run: Run, unit: RateUnit) -> list[tuple[str, str, str]]:
 
 
 def method_text(run: Run, unit: RateUnit) -> str:
-    """What stands below the figures: how the rate was obtained, and why a failure raised it."""
+    """Say how the rate was obtained, and why a failure raised it if one did."""
     return f"{wording.rise_text(run, unit)} {wording.method_text(run.traffic, unit)}".strip()
 
 

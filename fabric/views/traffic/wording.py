@@ -61,7 +61,7 @@ def has_risen(run: Run) -> bool:
 
 
 def rise_text(run: Run, unit: RateUnit) -> str:
-    """Why a failure raised the rate; empty if it did not."""
+    """Say why a failure raised the rate, or nothing if it did not."""
     if run.intact is None or not has_risen(run):
         return ""
     if run.traffic.network.unreachable_endpoints:

@@ -27,7 +27,7 @@ _COLOURS = (BLUE, *RAIL_COLOURS[1:5], GREY, *RAIL_COLOURS[5::2])
 
 
 def step_chart(estimate: TrainingEstimate) -> Chart:
-    """The legend carries the figures, since most parts are too thin to hold a label."""
+    """Chart a step as one stacked bar. The legend has the figures, since most parts are too thin for a label."""
     traces: list[Spec] = []
     for (part, seconds), colour in zip(estimate.parts_seconds.items(), _COLOURS, strict=True):
         if seconds >= estimate.step_seconds * 5e-4:
@@ -45,7 +45,7 @@ def step_chart(estimate: TrainingEstimate) -> Chart:
 
 
 def split_chart(outcomes: Sequence[Outcome], own: Outcome) -> Chart:
-    """The band runs from full overlap to none. Every outcome must have an estimate."""
+    """Chart the time to train against down:up, from full overlap to none. Every outcome must have an estimate."""
     estimates = [outcome.estimate for outcome in outcomes if outcome.estimate]
     unit, per_day = time_unit(estimates[0].days())
     x = list(range(len(estimates)))

@@ -28,7 +28,7 @@ class _JobVerdict(NamedTuple):
 
 
 class Verdict(NamedTuple):
-    """`headline` is empty where no design can be set against the baseline; `remarks` then say why."""
+    """The verdict on several designs. If none can be set against the baseline, only `remarks` say why."""
 
     headline: str
     job: str
@@ -36,7 +36,7 @@ class Verdict(NamedTuple):
     rows: list[list[str]]
     """The jobs side by side in words, with a row for each design."""
     figures: list[dict[str, Any]]
-    """As `train --json` gives them, for each job and design."""
+    """The figures of each job on each design, as `train --json` gives them."""
     methods: list[str]
 
 
@@ -47,7 +47,7 @@ def has_verdict(studies: Sequence[Study], baseline: Study) -> bool:
 def verdict_on(
     studies: Sequence[Study], baseline: Study, job: TrainingJob, progress: Callable[[float], None] = lambda _: None
 ) -> Verdict:
-    """The headline is that of the design with the least cost a token, the baseline aside."""
+    """Judge the designs on the job and on one of the other kind. The rival with the least cost a token leads."""
     studies = [study for study in studies if study.sizing.node]
     jobs = []
     for turn, each in enumerate(filter(None, [job, counterpart(job, baseline)])):
@@ -154,7 +154,7 @@ def net_text(outcome: Outcome, baseline: Outcome) -> str:
 
 
 def doubt(outcome: Outcome, baseline: Outcome) -> str:
-    """Where the range spans zero: what it turns on, and the measurement that would settle it."""
+    """If the design may either gain or lose, say what that turns on and which measurement would settle it."""
     ends, saving = outcome.net_saving_range(baseline), outcome.net_saving(baseline)
     if not (ends and outcome.cost and baseline.cost and saving is not None and round(ends[0]) < 0 < round(ends[1])):
         return ""
@@ -240,7 +240,7 @@ def _unlike(outcome: Outcome, baseline: Outcome) -> str:
 
 
 def _unlike_scope(studies: Sequence[Study], baseline: Study) -> str:
-    """A whole cluster always costs more than a compute fabric alone, which says nothing of either."""
+    """Warn if some designs pay for networks that the baseline lacks, or the other way round."""
 
     def roles(study: Study) -> set[str]:
         return {role for network in study.networks for role in network.roles} if study.cluster else {COMPUTE}

@@ -119,7 +119,7 @@ def memory_text(estimate: TrainingEstimate) -> str:
 
 
 def cost_per_token_text(outcome: Outcome) -> str:
-    """For a billion tokens, with cents, since designs differ by a percent or less."""
+    """Word the cost of a billion tokens. It has cents, since designs differ by a percent or less."""
     if outcome.cost_per_token is None:
         return "unknown"
     amount = round(outcome.cost_per_token * 1e9, 2)
