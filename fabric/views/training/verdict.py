@@ -137,7 +137,7 @@ def _pace(outcome: Outcome, baseline: Outcome, *, follows_name: bool = False) ->
     if follows_name and 0 in extras:
         # After a name such as "Llama 3.1 70B", a 0 would read as part of it.
         span = f"up to {rounded(max(map(abs, extras)))}"
-    return f"{span} {unit[:-1] if span == '1' else unit} {'slower' if max(extras) > 0 else 'faster'}"
+    return f"{span} {unit[:-1] if span in ('1', 'up to 1') else unit} {'slower' if max(extras) > 0 else 'faster'}"
 
 
 def net_text(outcome: Outcome, baseline: Outcome) -> str:
