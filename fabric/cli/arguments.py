@@ -1,14 +1,17 @@
 """What the commands share: the parser, the design flags, and output. Readers load only when a file is given."""
 
 import argparse
+import json
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from math import inf
 from pathlib import Path
 from typing import Any, NoReturn, TypeVar
 
+from fabric.cli.terminal import flag_of
 from fabric.formats.text import decode, read_path, read_stream, write_path
 from fabric.model.blueprints import blueprint_names
 from fabric.model.cluster import CLUSTER_FIELDS
@@ -37,7 +40,7 @@ class Parser(argparse.ArgumentParser):
 
     def error(self, message: str) -> NoReturn:
         if message.startswith("unrecognized arguments: --") and (meant := near_miss(message.split()[2].split("=")[0])):
-            raise FabricError(f"{message}. Did you mean {_flag(meant)}?")
+            raise FabricError(f"{message}. Did you mean {flag_of(meant)}?")
         raise FabricError(f"{message}. See {self.prog} --help.")
 
 
@@ -59,10 +62,6 @@ def quantity(unit: str = "", *, whole: bool = False) -> Callable[[str], float]:
     return flag_type(lambda text: kind(parse_quantity(text, (-inf, inf), unit=unit, whole=whole)))
 
 
-def _flag(field: str) -> str:
-    return "--" + field.replace("_", "-")
-
-
 def add_design_arguments(
     parser: argparse.ArgumentParser, metavar: str = "DESIGNS", files: str = "a design CSV or a saved JSON"
 ) -> None:
@@ -82,7 +81,7 @@ def add_design_arguments(
 
 
 def _spec_text(given: str) -> str:
-    """The JSON itself is taken too."""
+    """Read the JSON of --cluster-spec, which is given as a path or as the text itself."""
     if is_auto(given, "none") or given.lstrip().startswith("{"):
         return given
     return parse_input(given, lambda data: decode(data, needs="pools or networks, as JSON"))
@@ -100,7 +99,7 @@ def add_second_path(parser: argparse.ArgumentParser, metavar: str, text: str) ->
 
 
 def second_path(options: argparse.Namespace, too_many: str, *other_inputs: str | None) -> str:
-    """That of `add_second_path`; the first is left in `options.designs`. `too_many` is the message for a third."""
+    """Return the second path given, and leave the first in `options.designs`. `too_many` is the message for a third."""
     *first, second = (path for path in (options.designs, options.second_path, options.last_path) if path is not None)
     if len(first) > 1:
         raise FabricError(too_many)
@@ -111,7 +110,7 @@ def second_path(options: argparse.Namespace, too_many: str, *other_inputs: str |
 
 
 def add_rating_arguments(parser: argparse.ArgumentParser) -> None:
-    """Only for commands that price and rate designs."""
+    """Add the flags of the commands that price and rate designs."""
     parser.add_argument("--prices", metavar="CSV", help="a price CSV, laid over the planning assumptions")
     parser.add_argument(
         "--site", action="append", default=[], metavar="NAME=VALUE", help=f"a site setting: {', '.join(SETTINGS)}"
@@ -131,7 +130,7 @@ def add_output_and_fields(
         default = "" if declared.default is None or not has_defaults else f" Default: {Design().as_dict()[field]}."
         metavar = "|".join(field_choices(field)) or ("ID" if field == "node" else "N")
         names = [field, *(alias for alias, meant in ALIASES.items() if meant == field)]
-        group.add_argument(*map(_flag, names), metavar=metavar, help=f"{declared.description}{default}")
+        group.add_argument(*map(flag_of, names), metavar=metavar, help=f"{declared.description}{default}")
     return group
 
 
@@ -145,8 +144,8 @@ def _design_flags(options: argparse.Namespace) -> dict[str, str]:
 
 
 def given_design_flags(options: argparse.Namespace) -> list[str]:
-    """Those of `add_design_arguments` that were given and need a design, as they are typed."""
-    return [_flag(name) for name in (*_design_flags(options), *["name"] * (options.name is not None))]
+    """List the given flags that apply only to a design, as they are typed."""
+    return [flag_of(name) for name in (*_design_flags(options), *["name"] * (options.name is not None))]
 
 
 def load_workspace(options: argparse.Namespace) -> Workspace:
@@ -193,10 +192,17 @@ def with_settings(workspace: Workspace, options: argparse.Namespace) -> Workspac
 
 
 def parse_input(path: str, parse: Callable[[bytes], _Content], most_mbyte: int = MAX_FILE_MBYTE) -> _Content:
-    """A file, or standard input for `-`. An error names which."""
+    """Read and parse a file, or standard input for `-`. An error names which."""
     data = read_stream(sys.stdin.buffer, most_mbyte) if path == "-" else read_path(Path(path), most_mbyte)
-    try:
+    with naming_the_file(path):
         return parse(data)
+
+
+@contextmanager
+def naming_the_file(path: str) -> Iterator[None]:
+    """Put the file's path before the message of any error in the block."""
+    try:
+        yield
     except FabricError as error:
         raise FileError(f"{'standard input' if path == '-' else path}: {error}") from None
 
@@ -235,6 +241,12 @@ def emit(data: bytes, options: argparse.Namespace) -> None:
         raise FileError(f"Cannot write to standard output: {error.strerror}. Send it elsewhere.") from None
 
 
+def emit_report(report: object, options: argparse.Namespace) -> None:
+    """Write a text as it is, and anything else as JSON. Both end with a line break."""
+    text = report if isinstance(report, str) else json.dumps(report, indent=2)
+    emit(f"{text}\n".encode(), options)
+
+
 def add_naming_arguments(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("names", "{n} counts from 1 and {n0} from 0; {n:3} has three digits.")
     group.add_argument("--node-names", metavar="PATTERN", help="a pattern for nodes, such as gpu{n:3} (node-{n})")
@@ -244,7 +256,7 @@ def add_naming_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def with_naming(workspace: Workspace, options: argparse.Namespace) -> Workspace:
-    """A flag replaces the workspace's own pattern; an empty one brings back the default."""
+    """Apply the flags of the naming patterns to the workspace. An empty one brings back the default."""
     flags = {"nodes": options.node_names, "switches": options.switch_names}
     patterns = {kind: pattern.strip() for kind, pattern in flags.items() if pattern is not None}
     return replace(workspace, naming=replace(workspace.naming, **patterns))

@@ -15,6 +15,7 @@ from fabric.cli.arguments import (
     load_workspace,
     with_naming,
 )
+from fabric.cli.terminal import flag_of
 from fabric.formats.exports import EXPORTERS
 from fabric.formats.request import SLURM_TOPOLOGIES, ExportOptions, ExportRequest
 from fabric.formats.text import read_path, write_folder
@@ -78,7 +79,7 @@ def run(options: argparse.Namespace) -> None:
     exporter, to_pipe = EXPORTERS[options.format], options.output in (None, "-")
     for flag, format_name in _OWN_FLAGS.items():
         if getattr(options, flag) is not None and format_name != options.format:
-            raise FabricError(f"--{flag.replace('_', '-')} is for --format {format_name}. Leave it out.")
+            raise FabricError(f"{flag_of(flag)} is for --format {format_name}. Leave it out.")
     if options.output is None and not exporter.is_text:
         raise FabricError(f"{options.format} is not one text, so it needs a place. Give -o PATH.")
     choices = ExportOptions(
@@ -105,7 +106,7 @@ def run(options: argparse.Namespace) -> None:
 
 
 def _with_pools(workspace: Workspace, options: argparse.Namespace) -> Workspace:
-    """A flag replaces the workspace's own pool; an empty one brings back the default."""
+    """Apply the flags of the address pools to the workspace. An empty one brings back the default."""
     pools = workspace.addressing
     for pool in _POOL_FLAGS:
         if (typed := getattr(options, f"{pool}_pool")) is not None:
@@ -114,7 +115,7 @@ def _with_pools(workspace: Workspace, options: argparse.Namespace) -> Workspace:
 
 
 def _previous(options: argparse.Namespace) -> Design | None:
-    """Design flags change only the new revision. None stands for its phase before."""
+    """Load the earlier revision, which no design flag changes. None stands for the design's own phase before."""
     path = options.previous or (options.previous_name and options.designs)
     if not path and options.designs != "-" and len(Study(load_workspace(options).designs[0]).sizings) > 1:
         return None
@@ -129,7 +130,7 @@ def _previous(options: argparse.Namespace) -> Design | None:
 
 
 def _check_folder(folder: Path, files: dict[str, bytes]) -> None:
-    """An earlier export is replaced, but never a site's own slurm.conf. Files of ours are known by how they start."""
+    """Refuse a folder in which a site's own file would be lost, or a stale one of ours left. Ours start alike."""
     first = next(iter(files))
     starts = {data[:_SIGNATURE_CHARACTERS] for data in files.values()}
     present = {folder / name for name in files} | set(folder.glob(f"*{Path(first).suffix}"))

@@ -11,6 +11,7 @@ import streamlit as st
 from fabric.model.errors import FabricError, FileError, quote
 from fabric.model.limits import MAX_FILE_MBYTE
 from fabric.ui import state, text, work
+from fabric.ui.session import Notice
 
 _Content = TypeVar("_Content")
 _READINGS = "readings"
@@ -33,7 +34,7 @@ def file_box(
     in_worker: bool = False,
     several: bool = False,
 ) -> None:
-    """`read` runs in another thread, so it may not touch the session. `use` gets its result and the file's name.
+    """Draw an uploader. `read` runs in another thread, without the session; `use` gets its result and the name.
 
     A file that may take long is read `in_worker`, and `read` must then be fit for `work.result`.
     `read` takes a file's bytes or, where `several` may be chosen, the bytes of each by its name.
@@ -75,13 +76,13 @@ def _in_thread(words: str, read: Callable[[Any], _Content], data: object) -> Cal
 
 
 def finish_uploads() -> None:
-    """Call this before the page is drawn."""
+    """Wait for each upload that is being read, and use it. Call this before the page is drawn."""
     readings: dict[str, _Reading[Any]] = st.session_state.get(_READINGS, {})
     for key, reading in list(readings.items()):
         try:
             _use(reading)
         except work.Stopped:
-            state.session().notice = state.Notice(f"{quote(reading.file_name)} was not loaded: you stopped it.")
+            state.session().notice = Notice(f"{quote(reading.file_name)} was not loaded: you stopped it.")
             del readings[key]
             st.rerun()
         except Exception:

@@ -15,6 +15,7 @@ from fabric.ui import state, text
 from fabric.ui.screens import screen_for
 from fabric.ui.widgets import controls, pin_updates
 from fabric.ui.widgets.boxes import text_box
+from fabric.ui.widgets.mirror import mirror
 from fabric.ui.widgets.remedies import show_with_remedy
 from fabric.views.tables import named_sentences
 from fabric.views.wording import has_automatic_name, shown_name
@@ -25,7 +26,7 @@ def pins_sidebar() -> None:
     with st.sidebar:
         if workspace.pinned:
             names = [design.name for design in workspace.pinned]
-            st.selectbox("Baseline", names, **state.mirror("baseline", names[workspace.baseline], _set_baseline))
+            st.selectbox("Baseline", names, **mirror("baseline", names[workspace.baseline], _set_baseline))
         for place, design in enumerate(workspace.pinned):
             _pin_card(place, design)
         controls.threshold_slider()
@@ -67,7 +68,7 @@ def _name_on(card: int) -> str:
 
 
 def _pin_card(place: int, design: Design) -> None:
-    """A card keeps its number through a rename, so a click that follows one still finds its button and its pin."""
+    """Draw a pin's card. It keeps its number through a rename, so that the next click still finds its pin."""
     name = design.name
     card = _cards().setdefault(name, next(state.session().editions))
     with st.container(border=True, gap="xsmall"):

@@ -28,9 +28,9 @@ from fabric.planning.workspace import Workspace
 from fabric.topologies import size_if_possible
 from fabric.ui import state, text
 from fabric.ui.uploads import file_box
-from fabric.ui.widgets.boxes import text_box
-from fabric.ui.widgets.controls import switch_picker
+from fabric.ui.widgets.controls import site_box, switch_picker
 from fabric.ui.widgets.forms import apply_or_refuse
+from fabric.ui.widgets.mirror import mirror
 
 _TITLES: dict[Column, str] = {"price": "Price", "price_per_m": "Per metre", "watts": "Watts"}
 _RUNNING = ("spares_percent", "years", "pue")
@@ -56,24 +56,16 @@ def cost_sidebar(bill: Bill | None) -> None:
                 index=None,
                 placeholder="Price a pinned design",
                 label_visibility="collapsed",
-                **state.mirror("priced", shown, _open),
+                **mirror("priced", shown, _open),
             )
         switch_picker(workspace.current)
         floor = bill and bill.floor
         auto = {"rack_kw": floor.rack_plan.rack.kw, "racks_per_row": floor.columns} if floor else {}
         running = st.grid(2, min_column_width=100)
         racks = st.expander("Racks and floor", expanded=state.view("tab") == "floor").grid(2, min_column_width=100)
-        for name, setting in SETTINGS.items():
-            value = getattr(workspace.site, name)
+        for name in SETTINGS:
             with running if name in _RUNNING else racks:
-                text_box(
-                    setting["title"],
-                    f"site {name}",
-                    "" if value is None else str(value),
-                    partial(_set_site, name),
-                    placeholder=f"auto: {number(auto[name])}" if name in auto else "auto",
-                    help=setting["description"],
-                )
+                site_box(name, "site", f"auto: {number(auto[name])}" if name in auto else "auto")
 
 
 def _open(name: str | None) -> None:
@@ -84,17 +76,12 @@ def _open(name: str | None) -> None:
         )
 
 
-def _set_site(name: str, typed: str) -> None:
-    site = state.workspace().site.changed(name, typed, SETTINGS[name]["title"])
-    state.update(replace(state.workspace(), site=site))
-
-
 def _set_prices(prices: Prices, message: str = "") -> None:
     state.update(replace(state.workspace(), prices=prices), message, undoable=bool(message))
 
 
 def editor_parts(workspace: Workspace) -> list[Part]:
-    """Those that the current design buys come first. No price affects the order, so an edited row stays put."""
+    """List the parts to price, the current design's first. No price affects the order, so an edited row stays put."""
     planned = replace(workspace, prices=Prices())
     parts = dict.fromkeys([*listed_parts(planned.parts()), *workspace.parts()])
     bought = planned.study(planned.current).bill.quantities() if size_if_possible(planned.current.topology) else {}

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import replace
 from functools import partial
 
 import streamlit as st
@@ -10,13 +9,14 @@ import streamlit as st
 from fabric.model.errors import FabricError, quote
 from fabric.model.node_text import node_catalogue, node_from_text
 from fabric.model.quantities import read_number
-from fabric.model.site import SETTINGS
 from fabric.model.switches import TECHNOLOGY_TITLES, switch_catalogue, switch_of
 from fabric.planning.search.requirement import Requirement, parse_requirement
 from fabric.topologies import FAMILIES, size_if_possible
 from fabric.topologies.node_fit import usual_rails
 from fabric.ui import state
 from fabric.ui.widgets.boxes import text_box
+from fabric.ui.widgets.controls import site_box
+from fabric.ui.widgets.mirror import mirror
 from fabric.views.glossary import meaning
 
 _DEFAULTS = {"size": "8,192", "in": "gpus", "type": "dgx-b200", "by": "bisection", "least": "50", "attach": "any"}
@@ -38,7 +38,7 @@ def _asked(key: str) -> str:
 
 
 def _of_current_design(key: str) -> str:
-    """A design with a node type is a better start than the example."""
+    """Take a control's first value from the current design, if that has a node type."""
     design = state.workspace().current
     if not design.node:
         return ""
@@ -64,7 +64,7 @@ def _box(key: str, label: str, placeholder: str = "") -> None:
 
 
 def _ask_typed(key: str, label: str, typed: str) -> None:
-    """Refuses what is wrong whatever the other boxes hold."""
+    """Put what was typed into the URL, unless it is wrong whatever the other boxes hold."""
     if typed.strip():
         if key in ("size", "grow"):
             read_number(re.sub(r"(?i)(rack|node|gpu)s?\s*$", "", typed), label, 1, whole=True)
@@ -72,19 +72,6 @@ def _ask_typed(key: str, label: str, typed: str) -> None:
             name = {"budget": "budget", "kw": "max_power_kw"}[key]
             parse_requirement({"nodes": 1, name: typed}, state.workspace().prices.currency)
     _ask(key, typed)
-
-
-def _site_box(name: str) -> None:
-    """The site's own setting, which the Cost page shows too."""
-    setting, value = SETTINGS[name], getattr(state.workspace().site, name)
-
-    def change(typed: str) -> None:
-        workspace = state.workspace()
-        state.update(replace(workspace, site=workspace.site.changed(name, typed, setting["title"])))
-        state.set_view("point", "")
-
-    shown = "" if value is None else str(value)
-    text_box(setting["title"], f"find {name}", shown, change, placeholder="any", help=setting["description"])
 
 
 def _switch(key: str, label: str, options: Mapping[str, str]) -> str:
@@ -96,7 +83,7 @@ def _switch(key: str, label: str, options: Mapping[str, str]) -> str:
         required=True,
         width="stretch",
         label_visibility="collapsed",
-        **state.mirror(f"find {key}", value, partial(_ask, key)),
+        **mirror(f"find {key}", value, partial(_ask, key)),
     )
     return value
 
@@ -108,7 +95,7 @@ def _list(key: str, label: str, options: Mapping[str, str], edition: object = No
         list(options),
         format_func=options.__getitem__,
         label_visibility="collapsed",
-        **state.mirror(f"find {key}", value, partial(_ask, key), edition),
+        **mirror(f"find {key}", value, partial(_ask, key), edition),
     )
     return value
 
@@ -121,12 +108,12 @@ def _several(key: str, label: str, options: Mapping[str, str], placeholder: str)
         format_func=options.__getitem__,
         placeholder=placeholder,
         label_visibility="collapsed",
-        **state.mirror(f"find {key}", chosen, partial(_ask, key)),
+        **mirror(f"find {key}", chosen, partial(_ask, key)),
     )
 
 
 def _has_more_limits() -> bool:
-    """A limit that is in force is not hidden. Once true it stays so, or lifting one would close the section."""
+    """Tell whether one of the further limits has been in force. It stays true, so lifting one closes nothing."""
     site = state.workspace().site
     if site.hall_racks or site.hall_mw or any(map(state.view, ("allow", "families", "attach", "unusual"))):
         st.session_state["more limits"] = True
@@ -134,7 +121,7 @@ def _has_more_limits() -> bool:
 
 
 def requirement_sidebar() -> Requirement:
-    """Draws every control before it raises for what they hold."""
+    """Draw the controls and return their requirement. All are drawn before a wrong one raises FabricError."""
     workspace, own = state.workspace(), state.workspace().current.node
     nodes = {name: node.name for name, node in node_catalogue().items()} | {_NO_NODE: "No node type"}
     if own and own not in nodes:
@@ -155,7 +142,7 @@ def requirement_sidebar() -> Requirement:
             100,
             format="%d%%",
             help=meaning("Efficiency, bisection" if measure == "bisection" else "All-to-all"),
-            **state.mirror(
+            **mirror(
                 "find least",
                 min(100, int(least)) if least.isdecimal() and len(least) < 4 else 0,
                 partial(_ask, "least"),
@@ -171,13 +158,13 @@ def requirement_sidebar() -> Requirement:
             families = {name: family.title for name, family in FAMILIES.items()}
             _several("families", "Families", families, "The usual families")
             attach = "any" if kind == _NO_NODE else _list("attach", "Attachment", _ATTACHMENTS)
-            _site_box("hall_racks")
-            _site_box("hall_mw")
+            for name in ("hall_racks", "hall_mw"):
+                site_box(name, "find", "any", partial(state.set_view, "point", ""))
             is_unusual = _asked("unusual") == "1"
             st.toggle(
                 "Unusual designs too",
                 help="Also search what no vendor builds, such as a plane for each NIC or a dragonfly on Ethernet.",
-                **state.mirror("find unusual", is_unusual, lambda on: _ask("unusual", "1" * on)),
+                **mirror("find unusual", is_unusual, lambda on: _ask("unusual", "1" * on)),
             )
     if kind != _asked("type"):
         raise FabricError(f"No node type is called {quote(_asked('type'))}. Choose one from the list.")

@@ -16,8 +16,9 @@ from fabric.ui import state, text, work
 from fabric.ui.screens import COMPARE, COST, Screen, screen_for
 from fabric.ui.training.ranking import Ranking
 from fabric.ui.widgets import controls
+from fabric.ui.widgets.mirror import mirror
 from fabric.ui.widgets.output import show_metrics
-from fabric.ui.widgets.toolbar import pinned_once
+from fabric.ui.widgets.toolbar import pin_designs
 from fabric.views.cost.catches import catches_of
 from fabric.views.cost.front import beside_reference, folding_sentence, front_chart, front_rows, marked_bandwidth
 from fabric.views.cost.savings import savings_against
@@ -28,7 +29,7 @@ _REMEMBERED = 16
 
 
 def searched(requirement: Requirement) -> Found:
-    """With a progress bar, and once for each question."""
+    """Run the search behind a progress bar, once for each question."""
     question = requirement, state.workspace().prices, state.workspace().site
     words = "Searching every family, split, plane count and rail count"
     return work.result("find", words, find, *question, work.report, key=question, keep=_REMEMBERED)
@@ -40,7 +41,7 @@ def _pointed(found: Found) -> Proposal | None:
 
 
 def listed_of(found: Found) -> list[Proposal]:
-    """Near-duplicates are folded, but for one that the link points at."""
+    """Choose the proposals to list. Near-duplicates are folded, but for one that the link points at."""
     kept = found.listed(unfolded=state.view("all") == "1")
     return [proposal for proposal in found.proposals if proposal in kept or proposal is _pointed(found)]
 
@@ -78,7 +79,7 @@ def show_choice(chosen: Proposal, found: Found, requirement: Requirement, lead: 
     show_reference(found, study, requirement)
     _show_growth(study, requirement)
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-        st.button("Pin", type="primary", icon=":material/push_pin:", on_click=_pin, args=(study.design,))
+        st.button("Pin", type="primary", icon=":material/push_pin:", on_click=pin_designs, args=(study.design,))
         st.button("Open the design", on_click=_open, args=(study.design, screen_for(study.design.family)))
         st.button("Open its bill", on_click=_open, args=(study.design, COST))
         st.page_link(COMPARE.path, label=f"Compare ({len(state.workspace().pinned)} pinned)")
@@ -156,7 +157,7 @@ def show_front(
         st.toggle(
             f"List {count(found.folded_count, 'near-duplicate')} too",
             help=folding_sentence(found.folded_count),
-            **state.mirror("find all", state.view("all") == "1", lambda on: state.set_view("all", "1" * on)),
+            **mirror("find all", state.view("all") == "1", lambda on: state.set_view("all", "1" * on)),
         )
 
 
@@ -172,13 +173,7 @@ def _open_row(key: str, designs: list[Design]) -> None:
 
 
 @state.action
-def _pin(design: Design) -> None:
-    workspace, name = pinned_once(state.workspace(), design)
-    state.update(workspace, f"Pinned {quote(name)}.", undoable=True)
-
-
-@state.action
 def _open(design: Design, screen: Screen) -> None:
-    """Without its name, which would stop being true at the first edit."""
+    """Open a proposed design on a page, without its name, which would stop being true at the first edit."""
     state.update(state.workspace().opened(design.replace(name=None)), f"Opened {quote(design.name)}.", undoable=True)
     state.session().next_screen = screen

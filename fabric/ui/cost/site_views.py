@@ -18,6 +18,7 @@ from fabric.planning.phases import PhaseOutcome, both_policies
 from fabric.planning.study import Study
 from fabric.ui import state, text, work
 from fabric.ui.widgets.boxes import text_box
+from fabric.ui.widgets.mirror import mirror
 from fabric.ui.widgets.output import show_drawing
 from fabric.views.cost import rollout
 from fabric.views.cost.floor import elevation, heights_caveat, racks_sentence, typical_elevations, typical_racks
@@ -72,7 +73,7 @@ def _go_to(installation: Installation, typed: str) -> None:
 
 
 def show_phases(study: Study, unit: RateUnit) -> None:
-    """A design of one phase is shown as if half its nodes came first."""
+    """Show both ways to buy the phases. A design of one phase is shown as if half its nodes came first."""
     design, whole = study.design, study.sizings[-1]
     step = whole.attachment.nodes_per_rail_group
     half = whole.node_count // 2 // step * step or whole.node_count // 2
@@ -94,7 +95,7 @@ def show_phases(study: Study, unit: RateUnit) -> None:
             list(rollout.POLICY_TITLES),
             format_func=rollout.POLICY_TITLES.__getitem__,
             required=True,
-            **state.mirror("phase_policy", design.phase_policy, lambda policy: state.edit(phase_policy=policy)),
+            **mirror("phase_policy", design.phase_policy, lambda policy: state.edit(phase_policy=policy)),
         )
     start = ""
     if len(study.sizings) == 1 and half:
@@ -111,5 +112,5 @@ def show_phases(study: Study, unit: RateUnit) -> None:
 
 
 def _outcomes(design: Design, threshold: float, prices: Prices, site: Site) -> dict[PhasePolicy, list[PhaseOutcome]]:
-    """This runs in a worker, since each phase is wired and laid out twice."""
+    """Work out the phases under both policies. This runs in a worker, since each is wired and laid out twice."""
     return both_policies(Study(design, threshold, prices, site))

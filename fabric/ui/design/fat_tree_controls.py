@@ -10,7 +10,6 @@ from fabric.model.numbers import parse_number
 from fabric.model.sizing import Sizing
 from fabric.model.topology import MAX_SWITCHES, Topology
 from fabric.planning.design import Design
-from fabric.topologies import size_if_possible
 from fabric.topologies.attachment import round_up
 from fabric.topologies.fat_tree.sizing import DEFAULT_LEAVES, leaf_ports, most_leaves
 from fabric.topologies.fat_tree.splits import CLASSIC_RATIOS, classic_ratio, exact_split, scaled_split
@@ -19,6 +18,7 @@ from fabric.ui.compare.start import start_button
 from fabric.ui.widgets import controls
 from fabric.ui.widgets.boxes import text_box
 from fabric.ui.widgets.controls import switch_picker
+from fabric.ui.widgets.mirror import mirror
 from fabric.ui.widgets.node_picker import node_picker
 
 _ADVANCED = (
@@ -61,10 +61,8 @@ def _size(design: Design, sizing: Sizing | None) -> bool:
     by_nodes = controls.size_by(design, "leaves")
     most = min(MAX_SWITCHES, max(most_leaves(design), design.spine_radix or design.radix))
     if by_nodes:
-        largest = size_if_possible(design.varied(leaves=most, nodes=None, tiers=None, spines=None, cores=None))
-        controls.slider_with_box(
-            "nodes", design.nodes or 1, controls.growing_steps(largest.node_count if largest else most)
-        )
+        largest = design.varied(leaves=most, nodes=None, tiers=None, spines=None, cores=None)
+        controls.nodes_slider(design, largest, most)
     else:
         leaves = sizing.leaves if sizing else design.leaves or round_up(DEFAULT_LEAVES, design.rails)
         controls.slider_with_box("leaves", leaves, controls.growing_steps(most, design.rails))
@@ -79,7 +77,7 @@ def _down_up(design: Design) -> None:
         format_func=lambda option: f"{option}:{up if option == down else radix - option}",
         help="Leaf ports that face nodes, to those that face spines. To leave some idle, type both: 32:16. "
         "A ratio in its lowest terms, such as 3:1 or 3:2, fills the switch.",
-        **state.mirror("slider down", down, lambda new: state.edit(down=new, up=None), (radix, down + up), slides=True),
+        **mirror("slider down", down, lambda new: state.edit(down=new, up=None), (radix, down + up), slides=True),
     )
     text_box("Down:up, exact", "box down", f"{down}:{up}", _type_split, framed=False, label_visibility="collapsed")
 
@@ -93,12 +91,12 @@ def _down_up(design: Design) -> None:
         format_func=lambda ratio: f"{ratio}:1",
         label_visibility="collapsed",
         width="stretch",
-        **state.mirror("ratio", classic_ratio(design), choose),
+        **mirror("ratio", classic_ratio(design), choose),
     )
 
 
 def _is_ratio(down: Fraction, up: Fraction, radix: int) -> bool:
-    """Nobody means three ports down and two up by 3:2, and nobody writes the ratio 3:1 as 12:4."""
+    """Tell whether two typed numbers are a ratio, as 3:2 is, or counts of ports, as 12:4 are."""
     if min(down, up) <= 0:
         return False
     if down.denominator > 1 or up.denominator > 1 or (up == 1 and down + 1 < radix):

@@ -26,6 +26,7 @@ from fabric.nodes.defaults import gpu_models, usual_domain_gpus
 from fabric.nodes.revise import confirmed, revise
 from fabric.ui import state, text
 from fabric.ui.widgets.forms import submit_button
+from fabric.ui.widgets.mirror import mirror
 from fabric.ui.widgets.node_picker import use_node
 
 
@@ -71,7 +72,7 @@ class _Grid:
         self._refused: list[str] = []
 
     def number(self, number: _Number, value: float | None, **options: Any) -> float | None:
-        """Only a box with a `placeholder` may be left empty, which gives None."""
+        """Draw a box and return its number. Only one with a `placeholder` may be left empty, which gives None."""
         shown = "" if value is None else str(plain_number(value))
         cell = self.cells.container(gap="xxsmall")
         typed = cell.text_input(options.pop("label", number.label), shown, **options).strip()
@@ -100,7 +101,7 @@ def submit_node(label: str, make: Callable[[], NodeTopology], *, is_correction: 
 
 
 def _facts(node: NodeTopology) -> dict[str, Any]:
-    """What the form shows; None where a fact is unknown or the links differ."""
+    """Gather the facts that the form shows. One that is unknown, or differs between links, is None."""
 
     def common(name: str) -> Any:
         values = {getattr(link, name) for link in node.links}
@@ -125,7 +126,7 @@ def gpu_model_question(node: NodeTopology) -> None:
         if model:
             use_node(revise(node, gpu_model=model), f"The GPUs are now {model.upper()}.", is_correction=True)
 
-    mirrored = state.mirror("gpu model", None, answer, node)
+    mirrored = mirror("gpu model", None, answer, node)
     st.selectbox(
         "Which GPU is it?", models, index=None, format_func=str.upper, width=170, placeholder="Model", **mirrored
     )
@@ -144,7 +145,7 @@ def domain_question(node: NodeTopology) -> None:
 
 
 def edit_form(node: NodeTopology) -> None:
-    """The facts and the links are one form, so that neither button loses what was typed for the other."""
+    """Draw the node's facts and links as one form, so that neither button loses what was typed for the other."""
 
     def edited(*, applies_links: bool) -> NodeTopology:
         grid.check()

@@ -14,14 +14,15 @@ from fabric.topologies.naming import NODE_PATTERN, SWITCH_PATTERN, device_names
 from fabric.ui import state
 from fabric.ui.jobs.mix_choice import compared_toggle
 from fabric.ui.widgets.boxes import text_box
+from fabric.ui.widgets.mirror import mirror
 from fabric.ui.widgets.network_picker import given_network, network_picker
-from fabric.views.wording import shown_name
+from fabric.views.wording import capitalised, shown_name
 
 _CURRENT = "current"
 
 
 def _by_place() -> dict[str, Design]:
-    """Pinned designs count from 1."""
+    """Map each value of the URL parameter to its design. Pinned designs count from 1."""
     workspace = state.workspace()
     return {_CURRENT: workspace.current} | {str(place): design for place, design in enumerate(workspace.pinned, 1)}
 
@@ -68,7 +69,7 @@ def design_box(label: str, key: str = "design") -> None:
         label,
         list(labels),
         format_func=labels.__getitem__,
-        **state.mirror(f"chosen {key}", place, partial(state.set_view, key), labels),
+        **mirror(f"chosen {key}", place, partial(state.set_view, key), labels),
     )
 
 
@@ -108,7 +109,7 @@ def address_boxes() -> None:
     pools = state.workspace().addressing
     with st.expander("Address pools"):
         for pool, title in POOL_TITLES.items():
-            label, change = title[0].upper() + title[1:], partial(_set_pool, pool)
+            label, change = capitalised(title), partial(_set_pool, pool)
             text_box(label, f"{pool} pool", getattr(pools, pool), change, help=_POOL_HELP[pool])
 
 
@@ -117,16 +118,12 @@ _MOST_NAMES_SHOWN = 300_000
 
 
 def _options(sizing: Sizing | None) -> dict[str, tuple[str, list[str]]]:
-    """By URL parameter: its label and values, the default first."""
+    """Map each export option's URL parameter to its label and its values, of which the first is the default."""
     planes, has_domains = (sizing.topology.planes, sizing.attachment.nodes_per_domain > 1) if sizing else (1, False)
     return {
         "plane": ("Plane for ibsim", [str(plane + 1) for plane in range(planes)]),
         "slurm_topology": ("Slurm topology", list(SLURM_TOPOLOGIES if has_domains else SLURM_TOPOLOGIES[:1])),
     }
-
-
-def _chosen(key: str, values: list[str]) -> str:
-    return state.view(key) if state.view(key) in values else values[0]
 
 
 def _sign(line: str, typed: str) -> None:
@@ -146,12 +143,12 @@ def sidebar() -> None:
         address_boxes()
         for key, (label, values) in _options(size_if_possible(chosen_design().topology)).items():
             if len(values) > 1:
-                mirror = state.mirror(f"export {key}", _chosen(key, values), partial(state.set_view, key), values)
-                st.selectbox(label, values, **mirror)
+                mirrored = mirror(f"export {key}", state.view_among(key, values), partial(state.set_view, key), values)
+                st.selectbox(label, values, **mirrored)
         st.toggle(
             "topology.yaml for Slurm",
             help="In place of topology.conf. Slurm 25.05 and later read it.",
-            **state.mirror("export slurm_yaml", _wants_yaml(), lambda is_on: state.set_view("slurm_yaml", "1" * is_on)),
+            **mirror("export slurm_yaml", _wants_yaml(), lambda is_on: state.set_view("slurm_yaml", "1" * is_on)),
         )
         for line in ("title", "author"):
             value = getattr(state.workspace(), f"report_{line}")
@@ -160,9 +157,11 @@ def sidebar() -> None:
 
 
 def chosen_request() -> ExportRequest:
-    """Raises FabricError for a design that cannot be wired."""
+    """Make the request that the sidebar describes. Raises FabricError for a design that cannot be wired."""
     workspace, design = state.workspace(), chosen_design()
-    plane, topology = (_chosen(key, values) for key, (_, values) in _options(workspace.study(design).sizing).items())
+    plane, topology = (
+        state.view_among(key, values) for key, (_, values) in _options(workspace.study(design).sizing).items()
+    )
     options = ExportOptions(
         design, chosen_design("previous"), int(plane), topology, slurm_yaml=_wants_yaml(), network=given_network(design)
     )
@@ -170,7 +169,7 @@ def chosen_request() -> ExportRequest:
 
 
 def names_sentence(request: ExportRequest) -> str:
-    """Raises FabricError where the patterns give names that clash or are too long."""
+    """Say which names the patterns give. Raises FabricError if they clash or are too long."""
     sizing = request.study.sizing
     if sizing.switch_count + sizing.node_count > _MOST_NAMES_SHOWN:
         return ""

@@ -13,7 +13,7 @@ from fabric.planning.workspace import Workspace
 from fabric.ui import text, work
 from fabric.ui.screens import COMPARE
 from fabric.ui.widgets.downloads import MOST_LINKS_AT_ONCE, prepared
-from fabric.views.wording import shown_name
+from fabric.views.wording import capitalised, shown_name
 
 # A longer mix takes seconds, so its report is prepared first and then offered.
 _MOST_JOBS_AT_ONCE = 4_000
@@ -27,7 +27,7 @@ def _file_name(format_name: str, request: ExportRequest) -> str:
 
 
 def file_button(label: str, format_name: str, request: ExportRequest, *, primary: bool = False, said: str = "") -> str:
-    """With what the format holds, or why this design has no such file. Returns that reason, and shows none `said`."""
+    """Draw a file's button over what it holds, or why there is none. Return that reason; one `said` is not repeated."""
     exporter = EXPORTERS[format_name]
     try:
         refusal = exporter.refusal(request)
@@ -52,7 +52,7 @@ def file_button(label: str, format_name: str, request: ExportRequest, *, primary
             label, format_name, words, _made, format_name, request.workspace, request.choices, width="stretch"
         ):
             download(data, type="primary")
-        holds = " ".join([f"{exporter.summary[0].upper()}{exporter.summary[1:]}.", *notes])
+        holds = " ".join([f"{capitalised(exporter.summary)}.", *notes])
         st.caption(text.message("For the same reason." if refusal and refusal == said else refusal or holds))
     return refusal
 
@@ -67,7 +67,7 @@ def link_button(workspace: Workspace) -> None:
 
 
 def _long_work(format_name: str, request: ExportRequest) -> str:
-    """The words on the progress bar; none for a file that is made at once."""
+    """Return the words for a file's progress bar, or none if the file is made at once."""
     workload, designs = request.workspace.workload, request.workspace.designs
     if format_name == "html" and workload.compared and workload.job_count * len(designs) > _MOST_JOBS_AT_ONCE:
         return "Running the job mix"

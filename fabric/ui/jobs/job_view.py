@@ -16,6 +16,7 @@ from fabric.ui import state, text
 from fabric.ui.jobs.job_cluster import show_notes, show_warnings
 from fabric.ui.jobs.mix_runs import BUSY_AFTER_JOBS, Neighbours, busy_cluster
 from fabric.ui.widgets.boxes import text_box
+from fabric.ui.widgets.mirror import mirror
 from fabric.ui.widgets.output import show_drawing, show_metrics
 from fabric.views.collectives.wording import bus_text, collective_title
 from fabric.views.jobs.mix_text import SHARING_MODEL
@@ -33,7 +34,7 @@ _ALONE = (
 
 
 def _request_text(target: Target) -> str:
-    """The example is a bare total of four nodes' GPUs, which Slurm tends to scatter; on blocks, two segments."""
+    """Return the user's request, or an example: four nodes' GPUs, which Slurm tends to scatter, or two segments."""
     cluster, per_node = target.cluster, int(target.cluster.gpus_by_type[""].max())
     example = f"--gpus={max(1, min(4 * per_node, cluster.gpu_count // 4))}"
     if cluster.layout.plugin == "block" and per_node and cluster.node_count >= 16:
@@ -42,12 +43,15 @@ def _request_text(target: Target) -> str:
 
 
 def _as_typed(kept: str) -> str:
-    """The whole text for as long as the session has it, in place of what the link keeps."""
+    """Return the whole text that was typed, while the session has it, in place of the part that the link keeps."""
     return str(st.session_state.get("sbatch texts", {}).get(kept, kept))
 
 
 def _set_request(typed: str, before: str = "") -> None:
-    """A script goes into the workspace without its commands, and options into the page's link. Advice keeps both."""
+    """Keep a script in the workspace without its commands, or options in the link.
+
+    Advice gives the request `before`.
+    """
     script, workspace = kept_script(typed), state.workspace()
     linked = "" if script else typed.strip()
     if "\n" in linked or len(linked) > _MOST_LINK_CHARACTERS:
@@ -66,20 +70,20 @@ def job_controls(target: Target) -> tuple[str, bool]:
     with st.sidebar:
         text_box("sbatch options or a batch script", "sbatch", typed, _set_request, lines=True, height=120, help=kept)
     usual = "busy" if target.cluster.node_count <= _MOST_NODES_BUSY_AT_FIRST else "idle"
-    chosen = state.view("cluster") if state.view("cluster") in ("busy", "idle") else usual
+    chosen = state.view_among("cluster", ("busy", "idle"), usual)
     st.sidebar.radio(
         "The cluster is",
         ("busy", "idle"),
         format_func={"busy": "Busy with the mix", "idle": "Idle"}.__getitem__,
         horizontal=True,
         label_visibility="collapsed",
-        **state.mirror("cluster state", chosen, lambda new: state.set_view("cluster", new)),
+        **mirror("cluster state", chosen, lambda new: state.set_view("cluster", new)),
     )
     return typed, chosen == "busy"
 
 
 def show_job(target: Target, typed: str, *, is_busy: bool) -> str:
-    """Returns the headline. A busy cluster runs the workspace's mix."""
+    """Place and show the job, and return the headline. A busy cluster runs the workspace's mix."""
     request = parse_request(typed)
     try:
         neighbours = busy_cluster(target) if is_busy else Neighbours()

@@ -10,9 +10,11 @@ from fabric.model.errors import FabricError, quote
 from fabric.traffic.scenario import MAX_SEED, POOL_TO_POOL, Scenario
 from fabric.ui import state
 from fabric.ui.widgets.boxes import text_box, whole_box
+from fabric.ui.widgets.mirror import mirror
 from fabric.ui.widgets.network_picker import network_picker
 from fabric.views.glossary import meaning
 from fabric.views.traffic.wording import PATTERN_NAMES, ROUTING_NAMES
+from fabric.views.wording import capitalised
 
 _MOST_CHARACTERS = 2_000
 
@@ -22,10 +24,6 @@ def choose(**choices: str) -> None:
     for key, choice in choices.items():
         state.set_view(key, choice)
     state.update(state.workspace())
-
-
-def _choice(key: str, choices: Mapping[str, str]) -> str:
-    return state.view(key) if state.view(key) in choices else next(iter(choices))
 
 
 def _seed() -> int:
@@ -89,9 +87,9 @@ def _select(key: str, label: str, choices: Mapping[str, str], help_text: str) ->
     st.selectbox(
         label,
         list(choices),
-        format_func=lambda choice: choices[choice][0].upper() + choices[choice][1:],
+        format_func=lambda choice: capitalised(choices[choice]),
         help=help_text,
-        **state.mirror(f"traffic {key}", _choice(key, choices), lambda new: choose(**{key: new * (new != default)})),
+        **mirror(f"traffic {key}", state.view_among(key, choices), lambda new: choose(**{key: new * (new != default)})),
     )
 
 

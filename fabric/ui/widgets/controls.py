@@ -10,14 +10,16 @@ from streamlit.delta_generator import DeltaGenerator
 from fabric.formats.saved.presets import presets, published_source
 from fabric.model.errors import quote
 from fabric.model.numbers import plain_number
+from fabric.model.site import SETTINGS
 from fabric.model.switches import Mode, switch_catalogue, switch_of
-from fabric.model.topology import FIELDS, field_title
+from fabric.model.topology import FIELDS, Topology, field_title
 from fabric.model.units import RATE_UNITS, percent
 from fabric.planning.design import Design
 from fabric.planning.workspace import Workspace
 from fabric.topologies import FAMILIES, same_hardware, size_if_possible
 from fabric.ui import state
 from fabric.ui.widgets.boxes import text_box
+from fabric.ui.widgets.mirror import mirror
 
 RADIXES = (*range(2, 65), *range(66, 129, 2), *range(132, 257, 4), *range(288, 1025, 32))
 _LINK_SPEEDS_GBIT_S = (10, 25, 40, 50, 56, 100, 200, 400, 800, 1600)
@@ -57,7 +59,7 @@ def slider_with_box(
         sorted(options) if len(options) > 1 else [value, value + 1],
         format_func=lambda option: f"{option:,}",
         help=FIELDS[field].description,
-        **state.mirror(f"slider {field}", value, report, slides=True),
+        **mirror(f"slider {field}", value, report, slides=True),
     )
     # Text, not a number input: it takes 1,024, and a value out of range gets our own message.
     on_typing = partial(_report_typed, field, report=report)
@@ -87,9 +89,15 @@ def size_by(design: Design, field: str) -> bool:
         format_func=lambda choice: f"By {choice}",
         horizontal=True,
         label_visibility="collapsed",
-        **state.mirror("size by", "nodes" if by_nodes else field, switch, field),
+        **mirror("size by", "nodes" if by_nodes else field, switch, field),
     )
     return by_nodes
+
+
+def nodes_slider(design: Design, largest: Topology, otherwise: int) -> None:
+    """Draw a slider up to the nodes of `largest`, or up to `otherwise` if that cannot be wired."""
+    sizing = size_if_possible(largest)
+    slider_with_box("nodes", design.nodes or 1, growing_steps(sizing.node_count if sizing else otherwise))
 
 
 def link_speed(design: Design) -> None:
@@ -112,6 +120,18 @@ def optional_fields(design: Design, fields: Sequence[str], resolved: dict[str, i
             )
 
 
+def site_box(name: str, page: str, placeholder: str, after_change: Callable[[], None] = lambda: None) -> None:
+    """Draw the box of one of the site's settings."""
+    title, value = SETTINGS[name]["title"], getattr(state.workspace().site, name)
+
+    def change(typed: str) -> None:
+        state.update(replace(state.workspace(), site=state.workspace().site.changed(name, typed, title)))
+        after_change()
+
+    shown = "" if value is None else str(value)
+    text_box(title, f"{page} {name}", shown, change, placeholder=placeholder, help=SETTINGS[name]["description"])
+
+
 def preset_picker() -> None:
     by_name = {design.name: design for design in presets() if design.family in state.session().screen.families}
     current = state.workspace().current
@@ -128,7 +148,7 @@ def preset_picker() -> None:
         index=None,
         placeholder="Start from a preset",
         label_visibility="collapsed",
-        **state.mirror("preset", current.name if by_name.get(current.name) == current else None, load),
+        **mirror("preset", current.name if by_name.get(current.name) == current else None, load),
     )
 
 
@@ -138,9 +158,7 @@ def unit_switch() -> None:
         RATE_UNITS,
         required=True,
         label_visibility="collapsed",
-        **state.mirror(
-            "unit", state.workspace().unit, lambda unit: state.update(replace(state.workspace(), unit=unit))
-        ),
+        **mirror("unit", state.workspace().unit, lambda unit: state.update(replace(state.workspace(), unit=unit))),
     )
 
 
@@ -151,7 +169,7 @@ def threshold_slider() -> None:
         sorted({share / 100 for share in range(1, 101)} | {threshold}),
         format_func=lambda share: percent(share) if share == round(share, 2) else f"{share * 100:.10g}%",
         help="A design is fit for all-to-all when each endpoint gets this share of its line rate or more.",
-        **state.mirror(
+        **mirror(
             "threshold", threshold, lambda new: state.update(replace(state.workspace(), threshold=new)), slides=True
         ),
     )
@@ -161,7 +179,7 @@ _GENERIC = "Generic switch"
 
 
 def _switch_choices() -> dict[str, tuple[str, Mode]]:
-    """By label. The user's own come first."""
+    """Map the label of each switch and mode to the two. The user's own come first."""
     workspace = state.workspace()
     in_use = [name for name in [workspace.current.switch] if name and name not in switch_catalogue()]
     choices: dict[str, tuple[str, Mode]] = {}
@@ -175,7 +193,7 @@ def switch_picker(design: Design) -> None:
     choices = _switch_choices()
     labels = {(name, mode.radix): label for label, (name, mode) in choices.items()}
     shown = labels.get((design.switch or "", design.radix), _GENERIC)
-    mirrored = state.mirror("switch", shown, _choose, len(choices))
+    mirrored = mirror("switch", shown, _choose, len(choices))
     st.selectbox("Switch", [_GENERIC, *choices], label_visibility="collapsed", **mirrored)
 
 
@@ -184,7 +202,7 @@ def _choose(label: str) -> None:
 
 
 def use_switch(name: str, mode: Mode) -> Workspace:
-    """A tree keeps its ratio. A shape that the new ports cannot hold goes back on auto."""
+    """Put a switch into the design. A tree keeps its ratio, and a shape that no longer fits goes back on auto."""
     topology = state.workspace().current.topology
     changes = {"radix": mode.radix, "link_gbit_s": mode.link_gbit_s, "split": min(topology.split, mode.most_split)}
     chosen = topology.varied(**changes, **FAMILIES[topology.family].fields_at_radix(topology, mode.radix))

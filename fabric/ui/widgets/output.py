@@ -1,13 +1,13 @@
-"""Charts on the page."""
+"""Charts, drawings, tabs, findings and figures on the page."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any
 
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from fabric.model.findings import Finding
 from fabric.ui import state, text
+from fabric.ui.widgets.mirror import mirror
 from fabric.views.glossary import meaning
 from fabric.views.style import Chart
 
@@ -22,7 +22,7 @@ def show_drawing(svg: str) -> None:
 
 
 def open_tab(titles: Mapping[str, str]) -> str:
-    return state.view("tab") if state.view("tab") in titles else next(iter(titles))
+    return state.view_among("tab", titles)
 
 
 def lazy_tabs(titles: Mapping[str, str], key: str) -> tuple[str, Any]:
@@ -33,7 +33,7 @@ def lazy_tabs(titles: Mapping[str, str], key: str) -> tuple[str, Any]:
     def remember(title: str) -> None:
         state.set_view("tab", "" if names[title] == first else names[title])
 
-    tabs = st.tabs(list(names), **state.mirror(key, titles[name], remember))
+    tabs = st.tabs(list(names), **mirror(key, titles[name], remember))
     return name, tabs[list(titles).index(name)]
 
 
@@ -42,8 +42,8 @@ def show_findings(findings: Iterable[Finding]) -> None:
         (st.warning if finding.level == "warning" else st.info)(text.message(str(finding)))
 
 
-def show_metrics(metrics: Iterable[tuple[str, str, str]], slot: DeltaGenerator | None = None) -> None:
-    """Each is a label, a value and a remark, as Markdown. The glossary explains the label."""
-    row = (st.container if slot is None else slot.container)(horizontal=True, gap="xsmall", key="metrics")
+def show_metrics(metrics: Iterable[tuple[str, str, str]]) -> None:
+    """Show a row of figures, each a label, a value and a remark as Markdown. The glossary explains the label."""
+    row = st.container(horizontal=True, gap="xsmall", key="metrics")
     for label, value, remark in metrics:
         row.metric(label, value, delta_description=remark, help=meaning(label) or None, border=True, width="content")

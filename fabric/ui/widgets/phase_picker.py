@@ -7,6 +7,7 @@ import streamlit as st
 from fabric.model.phasing import phase_counts
 from fabric.planning.design import Design
 from fabric.ui import state
+from fabric.ui.widgets.mirror import mirror
 
 
 def _phase_count(design: Design) -> int:
@@ -14,7 +15,7 @@ def _phase_count(design: Design) -> int:
 
 
 def phase_picker() -> None:
-    """Shown only where a design has phases. Like --phase, it applies to all of them."""
+    """Offer the phases, if some design has any. Like --phase, the choice applies to all designs."""
     # It always takes one place, or the first phase typed would rebuild the sidebar below and close what is open there.
     workspace, slot = state.workspace(), st.sidebar.empty()
     phased = [design for design in (workspace.current, *workspace.pinned) if design.phase_nodes]
@@ -26,7 +27,7 @@ def phase_picker() -> None:
         range(1, last + 1),
         format_func=lambda phase: f"{phase} (all)" if phase == last else str(phase),
         required=True,
-        **state.mirror("phase shown", phased[0].phase_shown or last, _show, last),
+        **mirror("phase shown", phased[0].phase_shown or last, _show, last),
     )
 
 

@@ -6,10 +6,11 @@ from typing import NamedTuple
 from fabric.model.units import listed, number, plural
 from fabric.planning.audit.links import End
 from fabric.planning.audit.result import Audit, Fault
+from fabric.views.wording import capitalised
 
 
 class Fix(NamedTuple):
-    """`step` counts from 1 in the order of the work. A fault that another's step mends has that step too."""
+    """The work that mends one fault. `step` counts from 1, and faults that one piece of work mends share it."""
 
     fault: Fault
     step: int
@@ -21,11 +22,11 @@ class Fix(NamedTuple):
         """`Connect leaf-01 port 19 to spine-01 port 1. Racks N1 and N2; cable L1-19.`"""
         tags = (("rack", self.racks), ("cable", self.labels))
         where = "; ".join(f"{plural(noun) if len(own) > 1 else noun} {listed(own)}" for noun, own in tags if own)
-        return f"{self.work} {where[0].upper()}{where[1:]}." if where else self.work
+        return f"{self.work} {capitalised(where)}." if where else self.work
 
 
 def fixes_of(audit: Audit) -> list[Fix]:
-    """One for each of the audit's faults, in the order of the work."""
+    """List a fix for each of the audit's faults, in the order of the work."""
     words, fixes, last_step = _Words(audit), list[Fix](), 0
     renames: dict[str, int] = {}
     for fault in (fault for faults in audit.faults.values() for fault in faults):
@@ -71,7 +72,7 @@ class _Words:
         return End(self.device(end.device), self._audit.interfaces.get(end, end.port))
 
     def rename(self, fault: Fault) -> tuple[str, str] | None:
-        """Where the fault is likely a matter of names only: the built device, and what to do."""
+        """Return the built device and what to do about it, if the fault is likely a matter of names only."""
         for end in fault.link[:2] if fault.kind in ("unexpected", "missing") else ():
             if likely := self._audit.strangers.get(end.device):
                 return (

@@ -19,8 +19,10 @@ from fabric.views.style import (
     chart,
     hatched,
     hidden_axis,
+    label,
     literal,
 )
+from fabric.views.wording import capitalised
 
 _PURPLE, _GREEN, _BROWN, _YELLOW = "#7a5cc7", "#3f9b5b", "#a0662d", "#e6b800"
 _KINDS: dict[Kind, tuple[str, str]] = {
@@ -60,15 +62,7 @@ def breakdown_chart(bill: Bill, figure: Literal["cost", "power_kw"]) -> Chart:
                 | hover
             )
     labels = [
-        {
-            "x": end,
-            "y": name,
-            "text": words(value),
-            "showarrow": False,
-            "xanchor": "left",
-            "xshift": 4,
-            "font": {"size": TEXT_PX + 1},
-        }
+        label(end, name, words(value), xanchor="left", xshift=4, font={"size": TEXT_PX + 1})
         for name, end, value in zip(names, ends, sums.values(), strict=True)
     ]
     return chart(
@@ -93,7 +87,7 @@ def length_histogram(bill: Bill) -> Chart:
     traces: list[Spec] = [
         {
             "type": "bar",
-            "name": medium[0].upper() + medium[1:],
+            "name": capitalised(medium),
             "x": names,
             "y": [media[medium][length] for length in lengths],
             "marker": hatched(colour, place % 7),

@@ -5,6 +5,7 @@ from collections import Counter
 from fabric.model.units import change_percent, count, listed, money
 from fabric.physical.bill import total
 from fabric.physical.quote import Difference, QuoteCheck, Verdict
+from fabric.views.wording import capitalised
 
 METHOD = (
     "Needed is without spares, and a surplus starts above the bill's spares. Money for what lacks is at the quoted "
@@ -23,7 +24,7 @@ def headline(check: QuoteCheck) -> str:
 
 
 def cost_of(differences: list[Difference], currency: str) -> str:
-    """Sums in two currencies stay apart."""
+    """Word what the differences cost together, with a sum for each currency."""
     currencies = sorted({each.currency for each in differences}) or [currency]
     sums = ((total(each.cost for each in differences if each.currency == code), code) for code in currencies)
     return " + ".join(money(*pair) for pair in sums)
@@ -48,7 +49,7 @@ def summary(check: QuoteCheck) -> list[tuple[str, str, str]]:
 
 def remark(difference: Difference) -> str:
     reason = difference.reason or _REMARKS.get(difference.verdict, "")
-    return reason and f"{reason[0].upper()}{reason[1:]}."
+    return reason and f"{capitalised(reason)}."
 
 
 def difference_rows(check: QuoteCheck) -> list[dict[str, str]]:
@@ -67,7 +68,7 @@ def difference_rows(check: QuoteCheck) -> list[dict[str, str]]:
 
 
 def price_rows(check: QuoteCheck) -> list[dict[str, str]]:
-    """The largest sums first."""
+    """List each quoted price beside the bill's, with the largest sums first."""
     currency = check.bill.prices.currency
     return [
         {

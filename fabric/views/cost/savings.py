@@ -8,12 +8,13 @@ from fabric.model.units import money, two_digit_percent
 from fabric.physical.break_even import BreakEven, break_even
 from fabric.physical.growth import Growth, growth_bill, is_growth
 from fabric.planning.study import Study
+from fabric.views.wording import capitalised
 
 _growth_bill = lru_cache(maxsize=64)(growth_bill)
 
 
 class Savings(NamedTuple):
-    """`sentences` are by design name; `growths` go from the smaller design to the larger."""
+    """What designs save against the baseline, by name. Each of `growths` goes from the smaller design to the larger."""
 
     sentences: list[tuple[str, str]]
     assumptions: list[str]
@@ -21,7 +22,7 @@ class Savings(NamedTuple):
 
 
 def savings_against(studies: Sequence[Study], baseline: Study) -> Savings:
-    """Another size of the baseline gets a growth bill instead of a break-even."""
+    """Set each design against the baseline: by a break-even, or by a growth bill if it is only another size."""
     found = Savings([], [], [])
     for study in studies:
         small, large = sorted((baseline, study), key=lambda each: each.sizing.node_count)
@@ -47,7 +48,7 @@ def break_even_sentence(even: BreakEven) -> str:
         text = f"saves {amount}, {share} of the cluster; loses money if jobs slow by more than {share}."
     else:
         text = f"costs {amount} more, {share} of the cluster; pays if jobs speed up by more than {share}."
-    return start + text if start else text[0].upper() + text[1:]
+    return capitalised(start + text)
 
 
 def _assumptions(even: BreakEven) -> str:

@@ -9,14 +9,14 @@ import numpy as np
 from PIL import Image
 
 from fabric.model.numbers import ceil_div
-from fabric.model.units import RateUnit, bandwidth, count
+from fabric.model.units import RateUnit, count
 from fabric.model.wiring import Ints
 from fabric.topologies.groups.grouped import Grouped
 from fabric.topologies.groups.wiring import gateway_matrix
 from fabric.views import blocks
 from fabric.views.drawing import Drawing, Point
 from fabric.views.style import BLUE, FAINT, GREY, ORANGE, PINK
-from fabric.views.wording import certainty_mark
+from fabric.views.wording import marked_bisection
 
 _MOST_MESHED = 20
 _MOST_DOTS = 110
@@ -48,7 +48,7 @@ def ring_drawing(fabric: Grouped, unit: RateUnit) -> tuple[str, str]:
     # The cut halves the nodes, which fill the groups clockwise.
     half = fabric.node_count / fabric.attachment.nodes_on(fabric.leaves) * pi
     drawing.line((0, 1.14), (0, 0), (1.14 * sin(half), 1.14 * cos(half)), colour=PINK, width_px=5, dashed=True)
-    size = certainty_mark(fabric) + bandwidth(fabric.bisection_gbyte_s, unit)
+    size = marked_bisection(fabric, unit)
     drawing.line((-1.88, 1.27), (-1.58, 1.27), colour=PINK, width_px=5, dashed=True)
     drawing.label((-1.5, 1.27), bold=f"Bisection cut: {size}", anchor="start")
     joined = f" · {count(fabric.links_per_pair, 'link')} between any two" if groups > 1 else ""
@@ -104,7 +104,7 @@ def _draw_dragonfly_group(drawing: Drawing, fabric: Grouped) -> str:
 
 
 def port_budget(fabric: Grouped) -> dict[str, list[tuple[int, str, str]]]:
-    """For each kind of switch: how many ports go where, and their colour."""
+    """List how many ports of each kind of switch go where, with the colour of each use."""
     nodes, local = (fabric.down_ports, "to nodes", BLUE), fabric.gateway_local_ports
     global_ports = (fabric.global_ports if fabric.groups > 1 else 0, "global", ORANGE)
     if not fabric.spines:
@@ -143,7 +143,7 @@ def _png(gateways: Ints, total: int) -> str:
 
 
 def matrix_drawing(fabric: Grouped) -> tuple[str, str]:
-    """All pairs have as many links, so the shade shows which switch has a pair's first."""
+    """Draw all pairs of groups. Each has as many links, so the shade shows which switch has the first."""
     if fabric.groups == 1:
         return "", "One group has no global links."
     matrix, total = gateway_matrix(fabric, _MOST_GROUPS), fabric.gateways_per_group

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from fabric.jobs.training.estimate import TrainingEstimate
-from fabric.model.units import money, percent, ratio
+from fabric.model.units import money, percent
 from fabric.planning.training import Outcome, ranked
 from fabric.views.collectives.wording import seconds_text
 from fabric.views.style import (
@@ -21,13 +21,13 @@ from fabric.views.style import (
     label,
     literal,
 )
-from fabric.views.training.wording import PART_TITLES, duration_text, time_unit
+from fabric.views.training.wording import PART_TITLES, duration_text, split_text, time_unit
 
 _COLOURS = (BLUE, *RAIL_COLOURS[1:5], GREY, *RAIL_COLOURS[5::2])
 
 
 def step_chart(estimate: TrainingEstimate) -> Chart:
-    """The legend carries the figures, since most parts are too thin to hold a label."""
+    """Chart a step as one stacked bar. The legend has the figures, since most parts are too thin for a label."""
     traces: list[Spec] = []
     for (part, seconds), colour in zip(estimate.parts_seconds.items(), _COLOURS, strict=True):
         if seconds >= estimate.step_seconds * 5e-4:
@@ -45,13 +45,13 @@ def step_chart(estimate: TrainingEstimate) -> Chart:
 
 
 def split_chart(outcomes: Sequence[Outcome], own: Outcome) -> Chart:
-    """The band runs from full overlap to none. Every outcome must have an estimate."""
+    """Chart the time to train against down:up, from full overlap to none. Every outcome must have an estimate."""
     estimates = [outcome.estimate for outcome in outcomes if outcome.estimate]
     unit, per_day = time_unit(estimates[0].days())
     x = list(range(len(estimates)))
     y, low, high = ([each.days(case) * per_day for each in estimates] for case in ("as the job", "full", "none"))
     hover = [
-        f"{each.study.sizing.down_up} ({ratio(each.study.sizing.oversubscription)}): {duration_text(estimate)}, "
+        f"{split_text(each)}: {duration_text(estimate)}, "
         f"{literal(money(each.run_cost, each.study.prices.currency))} for the run"
         for each, estimate in zip(outcomes, estimates, strict=True)
     ]

@@ -1,6 +1,5 @@
 """The verdict: what each design gains or loses against the baseline, once its training speed is counted."""
 
-import re
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
@@ -29,7 +28,7 @@ class _JobVerdict(NamedTuple):
 
 
 class Verdict(NamedTuple):
-    """`headline` is empty where no design can be set against the baseline; `remarks` then say why."""
+    """The verdict on several designs. If none can be set against the baseline, only `remarks` say why."""
 
     headline: str
     job: str
@@ -37,7 +36,7 @@ class Verdict(NamedTuple):
     rows: list[list[str]]
     """The jobs side by side in words, with a row for each design."""
     figures: list[dict[str, Any]]
-    """As `train --json` gives them, for each job and design."""
+    """The figures of each job on each design, as `train --json` gives them."""
     methods: list[str]
 
 
@@ -48,7 +47,7 @@ def has_verdict(studies: Sequence[Study], baseline: Study) -> bool:
 def verdict_on(
     studies: Sequence[Study], baseline: Study, job: TrainingJob, progress: Callable[[float], None] = lambda _: None
 ) -> Verdict:
-    """The headline is that of the design with the least cost a token, the baseline aside."""
+    """Judge the designs on the job and on one of the other kind. The rival with the least cost a token leads."""
     studies = [study for study in studies if study.sizing.node]
     jobs = []
     for turn, each in enumerate(filter(None, [job, counterpart(job, baseline)])):
@@ -92,8 +91,7 @@ def verdict_sentence(outcome: Outcome, baseline: Outcome) -> str:
     name, currency = outcome.study.design.name, outcome.study.prices.currency
     if not (outcome.estimate and baseline.estimate):
         return f"{name}: {outcome.refusal or baseline.refusal}"
-    # After a name such as "Llama 3.1 70B", a 0 would read as part of it.
-    pace = re.sub("^0 to ", "up to ", _pace(outcome, baseline))
+    pace = _pace(outcome, baseline, follows_name=True)
     trains = f"trains {outcome.estimate.setting.model.name} {pace}"
     if not (outcome.cost and baseline.cost):
         return f"{name} {trains}"
@@ -109,8 +107,9 @@ def verdict_sentence(outcome: Outcome, baseline: Outcome) -> str:
 
 def _catch(study: Study, baseline: Study) -> str:
     """Name what the design risks and the baseline does not. Its lower bandwidth is already in the days."""
-    told = {"Oversubscribed", "Price only", *(each.words for each in catches_of(baseline, Proposal(baseline.design)))}
-    sentences = [each.sentence for each in catches_of(study, Proposal(study.design)) if each.words not in told]
+    catches, shared = (catches_of(each, Proposal(each.design)) for each in (study, baseline))
+    told = {each.words for each in shared}
+    sentences = [each.sentence for each in catches if not each.is_in_figures and each.words not in told]
     return f"The catch: {' '.join(sentences[:2])}" if sentences else ""
 
 
@@ -123,7 +122,8 @@ def _electricity(outcome: Outcome, baseline: Outcome) -> str:
     return f" Money includes {years} years of electricity; the purchase alone differs by {amount}."
 
 
-def _pace(outcome: Outcome, baseline: Outcome) -> str:
+def _pace(outcome: Outcome, baseline: Outcome, *, follows_name: bool = False) -> str:
+    """Say how much faster or slower the design trains than the baseline, from full overlap to none."""
     if not (outcome.estimate and baseline.estimate):
         return ""
     unit, per_day = time_unit(baseline.estimate.days())
@@ -134,7 +134,10 @@ def _pace(outcome: Outcome, baseline: Outcome) -> str:
     if min(extras) < 0 < max(extras):
         return f"from {rounded(-min(extras))} {unit} faster to {rounded(max(extras))} slower"
     span = span_text(map(abs, extras))
-    return f"{span} {unit[:-1] if span == '1' else unit} {'slower' if max(extras) > 0 else 'faster'}"
+    if follows_name and 0 in extras:
+        # After a name such as "Llama 3.1 70B", a 0 would read as part of it.
+        span = f"up to {rounded(max(map(abs, extras)))}"
+    return f"{span} {unit[:-1] if span in ('1', 'up to 1') else unit} {'slower' if max(extras) > 0 else 'faster'}"
 
 
 def net_text(outcome: Outcome, baseline: Outcome) -> str:
@@ -151,7 +154,7 @@ def net_text(outcome: Outcome, baseline: Outcome) -> str:
 
 
 def doubt(outcome: Outcome, baseline: Outcome) -> str:
-    """Where the range spans zero: what it turns on, and the measurement that would settle it."""
+    """If the design may either gain or lose, say what that turns on and which measurement would settle it."""
     ends, saving = outcome.net_saving_range(baseline), outcome.net_saving(baseline)
     if not (ends and outcome.cost and baseline.cost and saving is not None and round(ends[0]) < 0 < round(ends[1])):
         return ""
@@ -237,7 +240,7 @@ def _unlike(outcome: Outcome, baseline: Outcome) -> str:
 
 
 def _unlike_scope(studies: Sequence[Study], baseline: Study) -> str:
-    """A whole cluster always costs more than a compute fabric alone, which says nothing of either."""
+    """Warn if some designs pay for networks that the baseline lacks, or the other way round."""
 
     def roles(study: Study) -> set[str]:
         return {role for network in study.networks for role in network.roles} if study.cluster else {COMPUTE}
