@@ -17,10 +17,11 @@ from fabric.cli.arguments import (
     with_naming,
 )
 from fabric.cli.fabric_input import read_built
-from fabric.cli.terminal import printable, table
+from fabric.cli.terminal import table
 from fabric.formats.text import write_path
 from fabric.formats.wirings import MAX_FABRIC_MBYTE, fabric_kinds
 from fabric.formats.wirings.name_map import read_name_map, write_audit_names
+from fabric.model.errors import printable
 from fabric.model.numbers import plain_number
 from fabric.model.units import RateUnit
 from fabric.planning.audit.links import Link

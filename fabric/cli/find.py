@@ -13,8 +13,9 @@ from fabric.cli.arguments import (
     field_flags,
     with_settings,
 )
-from fabric.cli.terminal import flag_of, printable, records_table
+from fabric.cli.terminal import flag_of, records_table
 from fabric.cli.train import add_job_arguments, job_flags, load_job
+from fabric.model.errors import printable
 from fabric.model.switches import TECHNOLOGY_TITLES
 from fabric.planning.result import TRAINING_KEYS
 from fabric.planning.search.find import find
@@ -26,7 +27,7 @@ from fabric.planning.study import Study
 from fabric.planning.training import by_cost_per_token
 from fabric.planning.workspace import Workspace
 from fabric.views.cost.catches import catches_of, is_unusual
-from fabric.views.cost.front import folding_sentence, front_rows
+from fabric.views.cost.front import folding_sentence, front_rows, search_method
 from fabric.views.cost.shortlist import with_shortlist
 from fabric.views.training.verdict import has_verdict, verdict_on
 from fabric.views.training.wording import ranking_cells, ranking_sentence
@@ -104,7 +105,7 @@ def run(options: argparse.Namespace) -> None:
             result |= {key: trained.get(key) for key in TRAINING_KEYS}
         emit_report(results, options)
         if remarks or found.doubt:
-            print("fabric-planner:", *remarks, *[found.method] * bool(found.doubt), file=sys.stderr)
+            print("fabric-planner:", *remarks, *[search_method(found)] * bool(found.doubt), file=sys.stderr)
         return
     rows = front_rows(studies, proposals, requirement, workspace.unit)
     if job and baseline:
@@ -116,7 +117,7 @@ def run(options: argparse.Namespace) -> None:
     after = [f"Catch of the first design: {catch.sentence}" for catch in catches]
     if found.folded_count and not options.all:
         after.append(f"{folding_sentence(found.folded_count)} --all lists them.")
-    after += [found.method] * bool(found.designs or found.doubt)
+    after += [search_method(found)] * bool(found.designs or found.doubt)
     lines = [*map(printable, remarks), *front, *[""] * bool(after), *map(printable, after)]
     emit_report("\n".join(lines), options)
 

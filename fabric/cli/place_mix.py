@@ -11,9 +11,10 @@ from fabric.jobs.mix_report import MixReport, report_mix
 from fabric.jobs.placed_traffic import SHOWN
 from fabric.jobs.slurm import Mix
 from fabric.jobs.target import Target
-from fabric.jobs.workload import LEAST_LOAD_PERCENT, MAX_SEED, OWN_MIX, Workload, job_kinds
+from fabric.jobs.workload import LEAST_LOAD_PERCENT, OWN_MIX, Workload, job_kinds
 from fabric.model.errors import FabricError
 from fabric.model.findings import Finding
+from fabric.model.limits import MAX_SEED
 from fabric.model.quantities import unit_in_name
 from fabric.model.units import RateUnit, count
 from fabric.views.jobs.mix_text import mix_headline, mix_metrics

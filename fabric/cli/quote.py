@@ -16,10 +16,11 @@ from fabric.cli.arguments import (
     parse_input,
     second_path,
 )
-from fabric.cli.terminal import printable, records_table, table
+from fabric.cli.terminal import records_table, table
 from fabric.formats.exports import EXPORTERS
 from fabric.formats.quote import read_quote
 from fabric.formats.text import write_path
+from fabric.model.errors import printable
 from fabric.physical.quote import VERDICTS, Difference, QuoteCheck, check_quote
 from fabric.views.cost.quote import METHOD, difference_rows, headline, remark, summary
 

@@ -5,14 +5,10 @@ import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
+from fabric.model.errors import printable
 from fabric.model.findings import Finding
 
 Status = Callable[[str], None]
-
-
-def printable(text: str) -> str:
-    """Replace control characters with spaces, so that a name from a user's file cannot steer the terminal."""
-    return "".join(c if c.isprintable() else " " for c in text)
 
 
 def flag_of(field: str) -> str:

@@ -19,9 +19,10 @@ from fabric.cli.arguments import (
 from fabric.cli.terminal import Status, status_line
 from fabric.formats.text import write_path
 from fabric.model.errors import FabricError
+from fabric.model.limits import MAX_SEED
 from fabric.model.quantities import read_number
 from fabric.planning.workspace import Workspace
-from fabric.traffic.scenario import ALL_PATTERNS, MAX_SEED, MAX_TRIALS, ROUTINGS, Scenario
+from fabric.traffic.scenario import ALL_PATTERNS, MAX_TRIALS, ROUTINGS, Scenario
 
 if TYPE_CHECKING:
     from fabric.planning.audit.built import ImportedFabric

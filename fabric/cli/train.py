@@ -11,11 +11,11 @@ from fabric.cli.arguments import (
     load_workspace,
     parse_input,
 )
-from fabric.cli.terminal import flag_of, printable, table
+from fabric.cli.terminal import flag_of, table
 from fabric.formats.training_job import MAX_JOB_MBYTE, model_named, read_job
 from fabric.jobs.training.job import JOB_KEYS, TrainingJob, key_choices
 from fabric.jobs.training.transformer import model_catalogue
-from fabric.model.errors import FabricError, quote
+from fabric.model.errors import FabricError, printable, quote
 from fabric.planning.training import Outcome, outcome_of
 from fabric.views.training.verdict import cost_method, doubt, verdict_sentence
 from fabric.views.training.wording import STEP_METHOD, job_text, key_text, outcome_rows

@@ -2,12 +2,12 @@
 
 import textwrap
 
-from fabric.model.errors import quote
+from fabric.model.errors import printable, quote
 
 
 def comment(*paragraphs: str) -> str:
     """Lines that start with #. No user's text can end one, or join the next line to it with a backslash."""
-    plain = ("".join(c if c.isprintable() else " " for c in text).replace("\\", "/") for text in paragraphs)
+    plain = (printable(text).replace("\\", "/") for text in paragraphs)
     return "".join(f"# {line}\n" for text in plain for line in textwrap.wrap(text, 100))
 
 

@@ -11,6 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field, StrictBool, model_validator
 
 from fabric.jobs.limits import DEFAULT_JOB_COUNT, DEFAULT_LOAD, MAX_COUNT, MAX_MIX_JOBS
 from fabric.model.errors import FabricError, quote
+from fabric.model.limits import MAX_SEED
 from fabric.model.units import count
 
 # Every workspace has a workload, and few are run. So the model of Slurm loads on first use.
@@ -22,7 +23,7 @@ _DEFAULT_MIX = "shared-research"
 OWN_MIX, OWN_MIX_NAME = "sacct", "Your sacct jobs"
 # So many take about a third of a link.
 MAX_OWN_KINDS = 1_500
-LEAST_LOAD_PERCENT, MAX_SEED = 10, 2**32 - 1
+LEAST_LOAD_PERCENT = 10
 
 _Count = Annotated[int, Field(strict=True, ge=0, le=MAX_COUNT)]
 _Positive = Annotated[int, Field(strict=True, ge=1, le=10**12)]

@@ -29,12 +29,17 @@ class FileError(FabricError):
     """A file or a link cannot be read or written."""
 
 
+def printable(text: str) -> str:
+    """Replace control characters with spaces, so that a user's text can neither end a line nor steer a terminal."""
+    return "".join(c if c.isprintable() else " " for c in text)
+
+
 def quote(text: object, most_characters: int = 60) -> str:
     """A user's text as it stands in a message: one short line in double quotes.
 
     The app shows whatever is between double quotes literally, so none may be left inside.
     """
-    line = "".join(c if c.isprintable() else " " for c in str(text)[: most_characters + 1])
+    line = printable(str(text)[: most_characters + 1])
     if len(line) > most_characters:
         line = line[: most_characters - 1] + "…"
     return '"' + line.replace('"', "'") + '"'

@@ -16,6 +16,7 @@ MAX_CLUSTER_LINKS = 2_000_000
 MAX_OWN_PARTS = 100
 MAX_PINNED = 50
 MAX_PRICED_PARTS = 400
+MAX_SEED = 2**32 - 1
 MAX_NAME_CHARACTERS = 200
 # Servers refuse request lines of 64 kB, and a reload has to send the whole link.
 MAX_LINK_CHARACTERS = 30_000

@@ -157,6 +157,15 @@ class Sizing(ABC):
         """Cores that join the same spines; 1 where there are no cores."""
         return 1
 
+    def lasting_core_numbers(self) -> Ints:
+        """A number for each core that stays the same when the fabric gains cores."""
+        return np.arange(self.cores)
+
+    @property
+    def top_field(self) -> str:
+        """The field that counts the top level, which can be bought at full size before the nodes come."""
+        return "cores" if self.cores else "spines"
+
     @property
     def defining_ratio(self) -> float | None:
         """The oversubscription, in a family whose designs are known by it."""

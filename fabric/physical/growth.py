@@ -104,18 +104,15 @@ def moved_links(small: Sizing, large: Sizing) -> int:
 
 def _pairs(sizing: Sizing) -> Ints:
     """One plane's links, each as a number for its two switches that does not change with size."""
-    core = np.arange(sizing.cores)
-    if sizing.cores:
-        group, place = np.divmod(core, sizing.cores_per_group)
-        core = place * sizing.up_ports + group
-    lasting = np.concatenate([3 * np.arange(sizing.leaves), 3 * np.arange(sizing.spines) + 1, 3 * core + 2])
+    cores = sizing.lasting_core_numbers()
+    lasting = np.concatenate([3 * np.arange(sizing.leaves), 3 * np.arange(sizing.spines) + 1, 3 * cores + 2])
     tiers = FAMILIES[sizing.topology.family].wire(sizing).links
     return np.concatenate([np.arange(0), *((lasting[t.a_switch] << 32) + lasting[t.b_switch] for t in tiers)])
 
 
 def _early(small: Bill, large: Bill) -> Early | None:
     target = large.sizing
-    what = "groups" if "groups" in target.inputs else "cores" if target.cores else "spines"
+    what = target.top_field
     fields = ("tiers", "spines", "cores", "leaves_per_pod", "spine_up", "groups")
     changes: dict[str, object] = {field: target.inputs.get(field) for field in fields}
     changes["nodes"] = small.sizing.node_count

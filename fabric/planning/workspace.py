@@ -13,7 +13,7 @@ from pydantic import AfterValidator, Field
 from fabric.jobs.training.job import TrainingJob
 from fabric.jobs.workload import Workload
 from fabric.model.address_pools import AddressPools
-from fabric.model.errors import DesignError, FabricError, quote
+from fabric.model.errors import DesignError, FabricError, printable, quote
 from fabric.model.limits import MAX_NAME_CHARACTERS, MAX_PINNED
 from fabric.model.node_text import node_catalogue, node_from_text, node_to_text
 from fabric.model.parts import OTHER_PARTS, Part, catalogue_switch, part_named
@@ -177,7 +177,7 @@ class Workspace:
             if text is not None:
                 if len(text) > MAX_NAME_CHARACTERS:
                     raise FabricError(f"The {name} has {len(text):,} characters. Shorten it to {MAX_NAME_CHARACTERS}.")
-                lines[f"report_{name}"] = "".join(c if c.isprintable() else " " for c in text).strip()
+                lines[f"report_{name}"] = printable(text).strip()
         return replace(self, **lines)
 
     def with_settings_of(self, other: "Workspace") -> "Workspace":

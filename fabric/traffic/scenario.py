@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 
 from fabric.model.errors import FabricError, quote
+from fabric.model.limits import MAX_SEED
 
 POOL_TO_POOL = "pool-to-pool"
 PATTERNS = ("uniform", "next-leaf", "next-pod", "next-group", "permutation", "rings")
 """The patterns that any fabric can run."""
 ALL_PATTERNS = (*PATTERNS, POOL_TO_POOL)
 ROUTINGS = ("ecmp", "valiant", "hashed", "optimal")
-MAX_SEED = 2**32 - 1
 MAX_TRIALS = 10_000
 
 

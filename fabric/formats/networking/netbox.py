@@ -20,7 +20,7 @@ from fabric.formats.request import ExportRequest
 from fabric.formats.site_csv import height_notes
 from fabric.formats.table import guard
 from fabric.formats.wirings.columns import cell_texts
-from fabric.model.errors import FabricError
+from fabric.model.errors import FabricError, printable
 from fabric.model.switches import switch_catalogue
 from fabric.physical.breakouts import breakouts_of
 from fabric.physical.installation import Installation, Texts
@@ -83,7 +83,7 @@ def _cells(texts: list[str]) -> Texts:
 
 def _name(text: str, noun: str) -> str:
     """One line that NetBox takes. It would keep an apostrophe, so a word guards what reads like a formula."""
-    line = " ".join("".join(c if c.isprintable() else " " for c in text).split())
+    line = " ".join(printable(text).split())
     return (line if line and guard(line) == line else f"{noun} {line}")[: _MOST_CHARACTERS - 10].strip()
 
 

@@ -16,6 +16,7 @@ from fabric.jobs.slurm.occupancy import Occupancy
 from fabric.jobs.slurm.request import Request
 from fabric.model.errors import FabricError, quote
 from fabric.model.findings import Finding
+from fabric.model.limits import MAX_SEED
 from fabric.model.node import check_range
 from fabric.model.numbers import ceil_div
 from fabric.model.units import count
@@ -79,7 +80,7 @@ def simulate(
     """Run a mix through a cluster. `load` is the share of all GPU time that the arriving jobs ask for."""
     check_range("job_count", job_count, 1, MAX_MIX_JOBS)
     check_range("load", load, 0.01, 1)
-    check_range("seed", seed, 0, 2**32 - 1)
+    check_range("seed", seed, 0, MAX_SEED)
     if not cluster.gpu_count:
         raise FabricError("The cluster has no GPU. Give its nodes a Gres=gpu:N in slurm.conf.")
     jobs = _jobs_that_fit(cluster, mix)

@@ -7,7 +7,7 @@ from fabric.model.parts import Part
 from fabric.model.prices import PLANNING_PRICES, Prices
 from fabric.model.site import Site
 from fabric.model.switches import switch_of
-from fabric.model.units import count, listed, percent
+from fabric.model.units import listed
 from fabric.physical.hardware import Hardware, hardware_of
 from fabric.physical.media import cheapest, grade_count
 from fabric.planning.design import Design
@@ -77,16 +77,6 @@ class Found:
 
     def listed(self, *, unfolded: bool = False) -> list[Proposal]:
         return [proposal for proposal in self.proposals if unfolded or not proposal.is_folded]
-
-    @property
-    def method(self) -> str:
-        text = (
-            f"Of {count(self.candidate_count, 'candidate')}, {self.priced_count:,} were priced in full; "
-            "closed-form bounds ruled out the rest"
-        )
-        if self.doubt > 0.999:
-            return f"{text}, or the search reached its limit first, so designs may be missing. Allow fewer switches."
-        return text + (f", or showed them to save at most {percent(self.doubt)}." if self.doubt else ".")
 
 
 def find(requirement: Requirement, prices: Prices, site: Site, progress: Progress = lambda _: None) -> Found:

@@ -2,9 +2,12 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from fabric.model.certainty import Certainty
 from fabric.model.numbers import ceil_div
 from fabric.model.sizing import Level, Rate, Sizing, spanned_cages
+from fabric.model.wiring import Ints
 
 POD_FIELDS = ("leaves_per_pod", "spine_up", "cores")
 
@@ -57,6 +60,10 @@ class FatTree(Sizing):
     def cores_per_group(self) -> int:
         """The cores in a group. Spine j of every pod joins core group j."""
         return self.cores // self.up_ports if self.cores else 1
+
+    def lasting_core_numbers(self) -> Ints:
+        group, place = np.divmod(np.arange(self.cores), self.cores_per_group)
+        return place * self.up_ports + group
 
     @property
     def block_noun(self) -> str:

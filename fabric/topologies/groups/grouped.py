@@ -140,6 +140,10 @@ class Grouped(Sizing):
         return True
 
     @property
+    def top_field(self) -> str:
+        return "groups"
+
+    @property
     def block_noun(self) -> str:
         return "group"
 

@@ -20,7 +20,14 @@ from fabric.ui.widgets.mirror import mirror
 from fabric.ui.widgets.output import show_metrics
 from fabric.ui.widgets.toolbar import pin_designs
 from fabric.views.cost.catches import catches_of
-from fabric.views.cost.front import beside_reference, folding_sentence, front_chart, front_rows, marked_bandwidth
+from fabric.views.cost.front import (
+    beside_reference,
+    folding_sentence,
+    front_chart,
+    front_rows,
+    marked_bandwidth,
+    search_method,
+)
 from fabric.views.cost.savings import savings_against
 from fabric.views.cost.wording import growth_sentences, marked_cost
 from fabric.views.wording import headline, size_text
@@ -141,7 +148,7 @@ def show_front(
     )
     st.caption(
         "Click a point to see its design above, or a row to open it. Each but the reference is the cheapest with its "
-        f"bandwidth. {found.method}"
+        f"bandwidth. {search_method(found)}"
     )
     rows = front_rows(studies, listed, requirement, workspace.unit)
     order = list(ranking) or sorted(range(len(listed)), key=lambda at: (at > 0, not listed[at].reference))

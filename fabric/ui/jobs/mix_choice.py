@@ -9,8 +9,9 @@ import streamlit as st
 from fabric.formats.slurm import SACCT_COMMAND, read_sacct
 from fabric.formats.text import decode_or_empty
 from fabric.jobs.limits import MAX_MIX_JOBS
-from fabric.jobs.workload import LEAST_LOAD_PERCENT, MAX_SEED, OWN_MIX, OWN_MIX_NAME, JobKind, job_kinds
+from fabric.jobs.workload import LEAST_LOAD_PERCENT, OWN_MIX, OWN_MIX_NAME, JobKind, job_kinds
 from fabric.model.errors import quote
+from fabric.model.limits import MAX_SEED
 from fabric.ui import state
 from fabric.ui.uploads import file_box
 from fabric.ui.widgets.boxes import whole_box

@@ -7,7 +7,8 @@ from collections.abc import Mapping, Sequence
 import streamlit as st
 
 from fabric.model.errors import FabricError, quote
-from fabric.traffic.scenario import MAX_SEED, POOL_TO_POOL, Scenario
+from fabric.model.limits import MAX_SEED
+from fabric.traffic.scenario import POOL_TO_POOL, Scenario
 from fabric.ui import state
 from fabric.ui.widgets.boxes import text_box, whole_box
 from fabric.ui.widgets.mirror import mirror

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from itertools import cycle
 
 from fabric.model.units import RateUnit, bandwidth, change_percent, count, in_unit, money, percent
+from fabric.planning.search.find import Found
 from fabric.planning.search.proposals import NEAR_BANDWIDTH_SHARE, NEAR_COST_SHARE, Proposal
 from fabric.planning.search.requirement import Requirement
 from fabric.planning.study import Study
@@ -114,3 +115,14 @@ def front_chart(
         xaxis=axis(f"{requirement.measure.capitalize()} bandwidth per node ({unit})", tickformat=","),
         yaxis=axis(f"Cost ({word} of {currency})", tickformat=",", range=[0, 1.1 * max(y)]),
     )
+
+
+def search_method(found: Found) -> str:
+    """Say how many candidates were priced, and what ruled out the others."""
+    text = (
+        f"Of {count(found.candidate_count, 'candidate')}, {found.priced_count:,} were priced in full; "
+        "closed-form bounds ruled out the rest"
+    )
+    if found.doubt > 0.999:
+        return f"{text}, or the search reached its limit first, so designs may be missing. Allow fewer switches."
+    return text + (f", or showed them to save at most {percent(found.doubt)}." if found.doubt else ".")
