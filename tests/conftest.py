@@ -1,5 +1,6 @@
 """Fixtures and markers for the whole suite, its order, and the rule that CI skips nothing it could run."""
 
+import gc
 import json
 import os
 from contextlib import closing
@@ -42,6 +43,12 @@ def pytest_itemcollected(item):
 def pytest_collection_modifyitems(items):
     """Long tests go first, so that the workers end together and few of them start a browser."""
     items.sort(key=lambda item: [item.get_closest_marker(name) is None for name in LONGEST_FIRST])
+
+
+def pytest_collection_finish():
+    # The collector would otherwise walk every imported module and every test again and again.
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 @pytest.hookimpl(wrapper=True)
@@ -122,7 +129,8 @@ def libreoffice():
 def browser():
     if not chromium_path():
         pytest.skip("Chromium is not installed; put it on PATH or name it in CHROMIUM")
-    with chromium() as instance:
+    # A test's page is closed before optimised JavaScript would repay its compiling.
+    with chromium("--js-flags=--no-opt") as instance:
         yield instance
 
 

@@ -61,6 +61,7 @@ def users_files(run, tmp_path, monkeypatch):
     Path("train.sbatch").write_text("#!/bin/bash\n#SBATCH -N4 --gpus-per-node=8\nsrun train\n")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("piped", "arguments"), list(command_examples()))
 def test_command_examples_run(piped, arguments, users_files, run, monkeypatch):
     if piped:

@@ -117,6 +117,7 @@ def test_api_table_and_design_csv(name, command, figures):
         assert shown(rows["Leaves per plane"][0]).says(figures["leaf_count"] / figures["planes"])
 
 
+@pytest.mark.slow
 @each_design
 def test_report_and_workbook(name, command, figures):
     table = text_rows(command("evaluate"))

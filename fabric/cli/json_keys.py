@@ -115,9 +115,9 @@ _KEYS = {
         "worst": "With `--worst`, for a `leaf`, `spine`, `core` and `link`: its `name`, `unreachable_endpoints`, "
         "`survivor_rate_gbyte_s`, `loss_share` with `loss_is`, and `search`. The search tried `every one`; or, in a "
         "large tree, `one of each kind` whose surroundings and loads look the same; or `a sample`, busiest first.",
-        "checkpoint": "With `--checkpoint-gbyte`: the `gbyte` written, the `network` that carries them, the rates that it "
-        "and the storage servers allow, `network_gbyte_s` and `servers_gbyte_s`, the lower of the two as `gbyte_s`, "
-        "and the `seconds`. On a shared network, `compute_share` is what all-to-all keeps meanwhile.",
+        "checkpoint": "With `--checkpoint-gbyte`: the `gbyte` written, the `network` that carries them, the rates "
+        "that it and the storage servers allow, `network_gbyte_s` and `servers_gbyte_s`, the lower of the two as "
+        "`gbyte_s`, and the `seconds`. On a shared network, `compute_share` is what all-to-all keeps meanwhile.",
         "random_failures": "For each `--fail-links-percent`: `failed_link_percent`, `failed_link_count`, "
         "`trial_count`, and the survivors' rate, the loss and the endpoints cut off at the percentiles `p5`, `p50` "
         "and `p95`.",

@@ -112,6 +112,7 @@ def shared_rates(fields, name, seed, halves=False):
     return wired, [wired.demand(job, name) for job in jobs], flows, fair_gbyte_s(flows)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", SHOWN)
 @pytest.mark.parametrize(
     ("tree", "halves"), [*((tree, False) for tree in TREES), ("rails", True), ("rail-only", True), ("3:1", True)]
@@ -167,6 +168,7 @@ def test_jobs_inside_a_node_share_nothing():
     assert while_sharing([single, inside])[1]["all_reduce"].limited_by == "NVLink"
 
 
+@pytest.mark.slow
 @settings(max_examples=150)
 @given(fat_tree_fields(16) | grouped_fields(16), st.sampled_from([None, *node_catalogue()]), st.randoms())
 def test_on_any_design_a_lone_job_is_not_slowed_and_no_link_is_overfilled(fields, node, rng):

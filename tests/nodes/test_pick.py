@@ -112,6 +112,7 @@ def assert_best_is_rated_highest(node):
             assert rated[pick_gpus(node, amount, busy).gpus] == pytest.approx(highest), (node.name, busy, amount)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", [name for name, node in node_catalogue().items() if node.gpu_count <= 8])
 def test_best_is_what_the_collectives_model_rates_highest(name):
     assert_best_is_rated_highest(node_catalogue()[name])

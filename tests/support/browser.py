@@ -21,7 +21,7 @@ APP_COMMAND = (sys.executable, "-m", "fabric", "--no-browser", "--port")
 
 
 def chromium_path():
-    names = (os.environ.get("CHROMIUM", ""), "chromium", "chromium-browser", "google-chrome")
+    names = (os.environ.get("CHROMIUM", ""), "chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
     return next(filter(None, map(shutil.which, names)), None)
 
 
@@ -63,10 +63,11 @@ def _answers(port):
 
 
 @contextmanager
-def chromium():
+def chromium(*flags):
     expect.set_options(timeout=PATIENCE_MS / 3)
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium_path(), args=["--disable-gpu", "--disable-quic"])
+        arguments = ["--disable-gpu", "--disable-quic", *flags]
+        browser = playwright.chromium.launch(executable_path=chromium_path(), args=arguments)
         yield browser
         browser.close()
 

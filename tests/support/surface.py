@@ -40,6 +40,7 @@ JSON_COMMANDS = (
     "collectives --node dgx-h100 --gpus 16 --tensor 8",
     "train --node dgx-h100 --model llama-3.1-8b",
     "traffic --radix 4 --leaves 6 --worst --paths --fail-links-percent 10 --trials 1 --loads {folder}/loads.csv",
+    "traffic --node dgx-h100 --nodes 8 --cluster-blueprint ocp --checkpoint-gbyte 100",
     "find --nodes 16 --radix 8",
     "place {folder}/jobs",
     "audit {folder}/faulty.csv --write-name-map {folder}/name-map.csv",

@@ -24,6 +24,7 @@ def test_every_design_or_its_nearest_can_be_built(design):
     assert_can_be_built(design)
 
 
+@pytest.mark.slow
 @settings(max_examples=150)
 @given(small_trees)
 def test_bisection_is_exact_or_a_floor_as_marked(design):
@@ -39,6 +40,7 @@ def test_bisection_is_exact_or_a_floor_as_marked(design):
         assert ours - odd_share <= cut["value"] + 1e-6
 
 
+@pytest.mark.slow
 @settings(max_examples=150)
 @given(small_trees)
 def test_all_to_all_and_hops_equal_the_oracles(design):

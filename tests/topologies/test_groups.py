@@ -72,6 +72,7 @@ def test_radix_36_at_full_size():
     assert result.worst_case_gbyte_s == pytest.approx(25 / 324)
 
 
+@pytest.mark.slow
 @settings(max_examples=300)
 @given(grouped_fields(most_radix=12, most_groups=20).map(possible))
 def test_every_design_or_its_nearest_can_be_built(design):
@@ -91,6 +92,7 @@ def test_every_design_or_its_nearest_can_be_built(design):
         assert not finding.fix or finding.what not in str(fabric.evaluate(design, **finding.fix).warnings)
 
 
+@pytest.mark.slow
 @settings(max_examples=120)
 @given(small_megaflies)
 def test_bisection_is_exact_or_a_floor_as_marked(design):
@@ -102,6 +104,7 @@ def test_bisection_is_exact_or_a_floor_as_marked(design):
     assert holds(result.bisection_gbyte_s / design.planes - odd_share, result.bisection_is, cut["value"])
 
 
+@pytest.mark.slow
 @settings(max_examples=150)
 @given(small_megaflies)
 def test_all_to_all_and_hops_hold_as_marked(design):
@@ -115,6 +118,7 @@ def test_all_to_all_and_hops_hold_as_marked(design):
     )
 
 
+@pytest.mark.slow
 @settings(max_examples=100)
 @given(small_megaflies)
 def test_worst_case_holds_as_marked(design):

@@ -124,6 +124,7 @@ def assert_is_sound(app):
     assert not [text for text in shown if re.search(r"\b(nan|inf|None)\b(?! `)", text)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(int(os.environ.get("SEEDS", 5))))
 @pytest.mark.parametrize("screen", SCREENS, ids=lambda screen: screen.title)
 def test_no_traceback_and_no_nan(screen, seed):

@@ -9,9 +9,6 @@ from fabric.model.node_text import node_catalogue
 from tests.support.node_printers import nvidia_smi
 from tests.support.random_nodes import random_machine
 
-# The table hands its edits to the form after a pause, and shows no sign of it.
-_TABLE_DELAY_MS = 2000
-
 
 def test_a_pasted_matrix_overlays_both_families_and_survives_the_link(visit, shared):
     visitor = visit("/nodes")
@@ -60,21 +57,23 @@ def test_an_uploaded_node_is_picked_from_and_the_view_is_in_the_link(visit):
 
 
 def type_into_links(visitor, row, column, text):
-    """The table is a canvas: click its first cell, and go on by the keys."""
+    """The table is a canvas: click its first cell, and go on by the keys.
+
+    Its copy for screen readers is written after the edits go to the form, so each step waits for that copy.
+    """
     page = visitor.page
     page.get_by_test_id("data-grid-canvas").scroll_into_view_if_needed()
     page.get_by_test_id("stDataFrame").click(position={"x": 80, "y": 35 * row + 52}, delay=100)
-    page.wait_for_timeout(_TABLE_DELAY_MS)
-    for key in ("ArrowRight",) * column + ("Enter",):
-        page.keyboard.press(key, delay=100)
+    for place in range(column + 1):
+        cell = page.get_by_test_id(f"glide-cell-{place + 1}-{row}")
+        expect(cell).to_have_attribute("aria-selected", "true")
+        page.keyboard.press("Enter" if place == column else "ArrowRight")
     editor = page.locator("#portal").locator("input, textarea")
     expect(editor).to_be_focused()
     editor.fill(text)
     expect(editor).to_have_value(text)
-    page.wait_for_timeout(_TABLE_DELAY_MS / 5)
     editor.press("Enter")
-    expect(page.get_by_test_id(f"glide-cell-{column + 1}-{row}")).not_to_be_empty()
-    page.wait_for_timeout(_TABLE_DELAY_MS)
+    expect(cell).to_have_text(text)
 
 
 def test_links_are_typed_into_the_table(visit):
@@ -91,8 +90,10 @@ def test_links_are_typed_into_the_table(visit):
     # A click on a cell that is still selected would open it, and the keys would go astray.
     visitor.reload()
     type_into_links(visitor, 0, 0, "0-3")
+    rows = visitor.page.get_by_test_id("data-grid-canvas").locator("tbody tr")
+    row_count = rows.count()
     visitor.page.get_by_role("button", name="Add row").click()
-    visitor.page.wait_for_timeout(_TABLE_DELAY_MS)
+    expect(rows).to_have_count(row_count + 1)
     visitor.click("Apply the links")
     expect(visitor.page.get_by_text("up to 4")).to_be_visible()
     visitor.reload()

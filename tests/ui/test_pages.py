@@ -3,6 +3,7 @@
 import inspect
 import tomllib
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from streamlit import config, net_util
@@ -12,6 +13,7 @@ from tests.support.fabrics import fat_tree_fields
 from tests.support.pages import open_app
 
 
+@pytest.mark.slow
 @settings(max_examples=30)
 @given(fat_tree_fields(most_radix=64, most_leaves=700), st.sampled_from(["splits", "leaves", "radix"]))
 def test_any_link_gives_an_answer_or_a_way_to_one(fields, tab):

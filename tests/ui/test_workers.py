@@ -40,6 +40,7 @@ def start():
         yield start_task
 
 
+@pytest.mark.slow
 def test_work_is_done_in_another_process_which_serves_one_owner_and_then_ends(monkeypatch):
     first, again, other = (outcome(os.getpid, owner)[1] for owner in ("a", "a", "b"))
     assert first == again

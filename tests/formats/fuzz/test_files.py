@@ -41,6 +41,8 @@ from tests.support.dumps import DUMPS, as_chips, default_dump
 from tests.support.fuzz import fuzz
 from tests.support.network_files import PRINTERS, designed_links, in_one_file
 
+pytestmark = pytest.mark.slow
+
 PRICES, SITE = read_pricing(
     {"currency": "EUR", "per_usd": 0.9, "parts": {"switch-8x200g": {"price": 900, "watts": 80}}, "site": {"pue": 1.2}}
 )

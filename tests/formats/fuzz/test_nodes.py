@@ -25,6 +25,8 @@ from tests.support import node_printers as printers
 from tests.support.fuzz import fuzz
 from tests.support.random_nodes import Machine, random_machine
 
+pytestmark = pytest.mark.slow
+
 MESH = Machine(8, [(gpu // 4, gpu % 2, 0, 0) for gpu in range(8)], dict.fromkeys(combinations(range(8), 2), 1), False)
 MACHINES = [MESH, *(random_machine(random.Random(seed), gpus) for seed, gpus in enumerate((1, 2, 2, 3, 4, 4)))]
 PRINTERS = {

@@ -14,6 +14,8 @@ from fabric.model.errors import FabricError
 from tests.support.fuzz import ROUNDS, fuzz
 from tests.support.slurm import site
 
+pytestmark = pytest.mark.slow
+
 JOBS = [
     "-N2 --gpus-per-node=8 --cpus-per-gpu=2 --switches=1@10\n--gpus=h100:12 -p a,b -x n[01-02]\n",
     "sbatch -N1-3 -n6 --gres=gpu:2,nic:1 -w 'n[03,05]' job.sh 5\n$ srun -l -n4 \\\n --tres-per-task=cpu=2,gres/gpu=1\n",

@@ -4,6 +4,8 @@ import json
 import math
 from dataclasses import replace
 
+import pytest
+
 from fabric import Design
 from fabric.model.node_text import node_catalogue, node_from_text, node_to_text
 from fabric.model.numbers import parse_number
@@ -17,6 +19,8 @@ from fabric.topologies.naming import Naming, device_names
 from fabric.traffic.scenario import Scenario
 from fabric.traffic.study import TrafficStudy
 from tests.support.fuzz import fuzz
+
+pytestmark = pytest.mark.slow
 
 SMALL = Study(Design(radix=8, leaves=4, split=2, planes=2))
 

@@ -65,6 +65,7 @@ def test_every_pcie_level_is_kept(printer):
         assert any(link.switched for link in node.links) or not machine.switched
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("tool", FORMATS)
 def test_damage_to_the_layout_changes_nothing(tool):
     for name, damage in (printers.TABLE_DAMAGE if tool in TABLES else printers.DAMAGE).items():

@@ -4,6 +4,7 @@ from contextlib import suppress
 from dataclasses import replace
 from urllib.parse import parse_qsl, urlencode
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -94,6 +95,7 @@ def test_each_section_is_tried():
     assert SECTION_VALUES.keys() == SECTIONS.keys()
 
 
+@pytest.mark.slow
 @settings(max_examples=30)
 @given(st.data())
 def test_undo_restores_each_change_and_each_stored_form_holds_it(data):

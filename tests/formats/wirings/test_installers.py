@@ -75,6 +75,7 @@ def test_doing_the_changes_gives_the_new_wiring(run, tmp_path, before, after):
     assert Counter(laid) == Counter(target - wiring)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("cores", "moved"), [(None, 2048), (128, 0)])
 def test_doubling_4096_gpus_moves_half_the_core_links_unless_all_cores_are_there(run, tmp_path, cores, moved):
     (path := tmp_path / "small.csv").write_text(f"radix,nodes,cores\n64,4096,{cores or ''}\n")

@@ -59,6 +59,7 @@ def test_numbers_are_numbers_under_frozen_and_filtered_headers():
         assert (sheet.freeze_panes, sheet.auto_filter.ref) == ("B2", sheet.dimensions)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("most_rows", "lengths"), [(289, [288, 288]), (251, [250, 250, 76]), (576, [575, 1])])
 def test_a_long_list_is_split_and_not_cut(monkeypatch, most_rows, lengths):
     whole = list(sheets(Workspace())["Cables"].values)

@@ -61,6 +61,7 @@ def slow_choice(tree, leaves, free, nodes, per_node, total):
     return sorted(taken)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(3))
 def test_the_fast_search_takes_the_same_nodes(seed):
     rng, spanning = random.Random(seed), 0

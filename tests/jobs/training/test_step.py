@@ -90,6 +90,7 @@ def test_memory_of_gpt3_is_that_of_the_published_formulas():
     assert found.memory_gbyte == pytest.approx((18 * 175e9 / 64 + 96 * 34 * 2048 * 12288 / 8) / 1e9, rel=0.03)
 
 
+@pytest.mark.slow
 @settings(max_examples=15)
 @given(
     st.sampled_from([SMALL, SMALL_EXPERTS, "mixtral-8x7b", "llama-3.1-8b"]),
