@@ -30,7 +30,7 @@ from fabric.jobs import slurm
 from fabric.jobs.collectives import Collective, Estimate
 from fabric.jobs.placed_traffic import SHOWN, Flows, flows_of, while_sharing
 from fabric.jobs.target import Target, design_target
-from fabric.model.errors import FabricError, FileError, quote
+from fabric.model.errors import FabricError, FileError, printable, quote
 from fabric.model.findings import Finding
 from fabric.model.units import RateUnit, count
 from fabric.planning.workspace import Workspace
@@ -85,7 +85,7 @@ def run(options: argparse.Namespace) -> None:
         emit_report([record | about_cluster for record in records], options)
     else:
         lines = [line for block in (_cluster_lines(target.cluster, findings), *blocks) for line in (*block, "")][:-1]
-        emit_report("\n".join(map(terminal.printable, lines)), options)
+        emit_report("\n".join(map(printable, lines)), options)
 
 
 def _outcomes(target: Target, requests: list[slurm.Request]) -> list[_Outcome]:

@@ -62,8 +62,8 @@ class FatTree(Sizing):
         return self.cores // self.up_ports if self.cores else 1
 
     def lasting_core_numbers(self) -> Ints:
-        group, place = np.divmod(np.arange(self.cores), self.cores_per_group)
-        return place * self.up_ports + group
+        core = np.arange(self.cores)
+        return core % self.cores_per_group * self.up_ports + core // self.cores_per_group
 
     @property
     def block_noun(self) -> str:
