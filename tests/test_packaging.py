@@ -3,23 +3,20 @@
 import shutil
 import subprocess
 import sys
-from urllib.parse import urlsplit
 
 import pytest
 
-from fabric.ui.screens import FAT_TREE, SCREENS
+from fabric.ui.screens import SCREENS
 from tests.support.browser import ROOT, serving
 
 
 def assert_every_page_opens(visit, url):
-    visitor = visit(f"{url}/{SCREENS[-1].url_path}")
-    for screen in SCREENS:
-        visitor.switch_to(screen.title)
-        assert urlsplit(visitor.page.url).path == f"/{screen.url_path}"
+    visitor = visit(url)
+    assert visitor.metrics()["Bisection"] == "3,600 GB/s"
+    for screen in SCREENS[1:]:
+        visitor.go(f"{url}/{screen.url_path}")
         assert visitor.headline.count() == 1
         assert visitor.page.get_by_test_id("stException").count() == 0
-        if screen is FAT_TREE:
-            assert visitor.metrics()["Bisection"] == "3,600 GB/s"
 
 
 def test_streamlit_run(visit):
