@@ -37,6 +37,7 @@ if not workspace.pinned:
 with tools.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
     if workspace.pinned:
         report_button()
+        pins.same_networks_button(studies, baseline)
     else:
         start_button()
         st.button("Pin the three classic designs", on_click=pins.pin_classics)

@@ -46,6 +46,7 @@ else:
         pins += " Pin this one to add it to them."
     st.markdown(text.message(f"{links} {names}{pins}"))
     pin_updates.warn_of_stale_pin()
+    choices.offer_winner()
     toolbar.show_notice()
     show_findings(request.study.node_findings)
     columns = st.container(key="cards").columns(len(cards), gap="xsmall", border=True)

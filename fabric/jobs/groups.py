@@ -39,7 +39,7 @@ class GroupTraffic:
     """Ranks count through the job's nodes in order. A group is `size` ranks that are `stride` apart."""
 
     def __init__(self, sizing: Sizing, gpus: int, is_scattered: bool) -> None:
-        self.gpus, self.node = gpus, node_of(sizing)
+        self.gpus, self.node, self.is_scattered = gpus, node_of(sizing), is_scattered
         self.traffic = JobTraffic(sizing, _in_equal_segments(sizing, gpus, is_scattered))
         job = self.traffic.job
         self._node_of_rank = np.repeat(np.arange(len(job.nodes)), job.gpus_by_node)
@@ -114,7 +114,9 @@ class GroupTraffic:
             parts = self.traffic.job.nodes // level.nodes_each
             source_parts, target_parts = parts[sources], parts[targets]
             crosses = source_parts != target_parts
-            load = np.bincount(source_parts, crosses, parts.max() + 1).astype(float)[parts] * members.groups_each
+            # Scattering deals nodes out in turn, so ranks far apart share a part by a luck that no scheduler has.
+            is_loaded = crosses | (self.is_scattered and parts.min() < parts.max())
+            load = np.bincount(source_parts, is_loaded, parts.max() + 1).astype(float)[parts] * members.groups_each
             fan_out = _least_fan_out(source_parts[crosses], target_parts[crosses]) if level.peers else 1
             yield Limit(level.name, least_ratio(self._capacity_gbyte_s(level, fan_out), load))
 

@@ -306,6 +306,11 @@ class Sizing(ABC):
         return self.cores * self.topology.planes
 
     @property
+    def has_one_top_switch(self) -> bool:
+        """Whether one spine or core is all that joins the leaves or the pods."""
+        return self.core_count == 1 or (self.spine_count == 1 and self.leaves_in_use > 1)
+
+    @property
     def switch_count(self) -> int:
         return self.leaf_count + self.spine_count + self.core_count
 
@@ -347,13 +352,23 @@ class Sizing(ABC):
 
     @property
     def oversubscription(self) -> float:
-        """Down ÷ up at the leaf; a lone switch has no uplinks to oversubscribe."""
+        """Down ÷ up ports at the leaf; a lone switch has no uplinks to oversubscribe."""
         return self.down_ports / self.up_ports if self.up_ports else 1.0
 
     @property
+    def down_port_share(self) -> float:
+        """The share of a down port's speed that its NICs can use."""
+        return min(1, self.attachment.split * self.attachment.endpoint_gbit_s / self.topology.link_gbit_s)
+
+    @property
+    def speed_ratio(self) -> float:
+        """Down ÷ up by speed, which is below the ratio of ports where the NICs are slower than their ports."""
+        return self.oversubscription * self.down_port_share if self.up_ports else 1.0
+
+    @property
     def comparable_oversubscription(self) -> float | None:
-        """The oversubscription, or None in a family whose ratio does not compare with the others'."""
-        return self.oversubscription
+        """Down ÷ up by speed, or None in a family whose ratio does not compare with the others'."""
+        return self.speed_ratio
 
     @property
     def down_up(self) -> str:

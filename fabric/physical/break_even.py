@@ -13,6 +13,7 @@ class BreakEven:
     saving: float
     cluster_cost: float
     currency: str
+    size: int
     noun: str
     price_each: float
     is_scaled: bool
@@ -36,4 +37,4 @@ def break_even(bill: Bill, baseline: Bill) -> BreakEven | str:
     if price is None or price * base_size <= baseline.cost:
         return f"No break-even: give {part.id}, the whole cluster's price per {noun}, a price above that of its fabric."
     saving = baseline.cost * size / base_size - bill.cost
-    return BreakEven(saving, price * size, bill.prices.currency, noun, price, size != base_size)
+    return BreakEven(saving, price * size, bill.prices.currency, size, noun, price, size != base_size)

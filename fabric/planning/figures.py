@@ -32,6 +32,7 @@ class Figure:
     """One result of a design. `better` is empty where neither more nor less is better in itself.
 
     `certainty_key` is the key under which data holds its certainty. A label may hold {unit} and {years}.
+    `is_of_compute_only` marks money and power that leave out a cluster's other networks.
     """
 
     key: str
@@ -44,6 +45,7 @@ class Figure:
     certainty_key: str = ""
     places: tuple[Place, ...] = _DATA + _TABLES
     is_charted: bool = False
+    is_of_compute_only: bool = False
     is_shown_for: Callable[[Sequence["Study"]], bool] = lambda _: True
     rounded: Callable[[float], float] = float
 
@@ -226,20 +228,21 @@ FIGURES = (
                 "all-reduce", "bus bandwidth", "scattered", scatter=True),
     _collective("gpu_all_to_all_gbyte_s", "All-to-all on all GPUs", "all_to_all", "all-to-all", "bus bandwidth"),
     Figure("cost", "Fabric cost", "money", _billed(lambda bill: bill.cost), defined("fabric cost"), "less",
-           is_charted=True),
+           is_charted=True, is_of_compute_only=True),
     Figure("first_phase_cost", "Spent in phase 1", "money",
            _of_all_networks(lambda bill: next(iter(bill.phase_costs or ()), None)),
            "What the first phase buys, with spares.", "less", places=_TABLES, is_shown_for=_any_has_phases),
     Figure("cost_per_gpu", "Cost per GPU", "money", _cost_per("sizing.gpu_count"), "Fabric cost ÷ GPUs.", "less",
-           places=("compare",), is_shown_for=_all_have_gpus),
+           places=("compare",), is_shown_for=_all_have_gpus, is_of_compute_only=True),
     Figure("cost_per_node", "Cost per node", "money", _cost_per("sizing.node_count"), "Fabric cost ÷ nodes.", "less",
-           places=("compare",), is_shown_for=lambda studies: not _all_have_gpus(studies)),
+           places=("compare",), is_shown_for=lambda studies: not _all_have_gpus(studies), is_of_compute_only=True),
     Figure("cost_per_gbyte_s", "Cost per {unit} delivered", "money per GB/s", _cost_per("delivered_gbyte_s"),
-           defined("delivered"), "less", places=("compare",)),
+           defined("delivered"), "less", places=("compare",), is_of_compute_only=True),
     Figure("power_kw", "Fabric power", "kW", lambda s: Value(s.compute_bill.power_kw, s.compute_bill.power_is),
-           defined("fabric power"), "less", is_charted=True),
+           defined("fabric power"), "less", is_charted=True, is_of_compute_only=True),
     Figure("lifetime_cost", "Cost with {years} years of electricity", "money", _billed(lambda bill: bill.lifetime_cost),
-           "The fabric cost, and the fabric's electricity at the site's PUE.", "less", places=_TABLES),
+           "The fabric cost, and the fabric's electricity at the site's PUE.", "less", places=_TABLES,
+           is_of_compute_only=True),
     Figure("rack_count", "Racks, with the nodes'", "count",
            _of_floor("rack_count"),
            "All racks of the floor, with those that a part-filled fabric leaves empty.", places=("data", "workbook")),

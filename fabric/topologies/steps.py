@@ -2,7 +2,7 @@
 
 from fabric.model.findings import Step
 from fabric.model.sizing import Sizing
-from fabric.model.units import RateUnit, bandwidth, count, ratio
+from fabric.model.units import RateUnit, bandwidth, count, percent, ratio
 
 
 def times_planes(sizing: Sizing) -> str:
@@ -38,8 +38,12 @@ def endpoint_steps(sizing: Sizing, unit: RateUnit) -> list[Step]:
 
 
 def oversubscription_step(sizing: Sizing) -> Step:
-    worked = f"{sizing.down_ports} ÷ {sizing.up_ports}" if sizing.up_ports else "no uplinks"
-    return Step("Oversubscription", "down ÷ up, at the leaf", f"{worked} = {ratio(sizing.oversubscription)}")
+    formula, down, up = "down ÷ up, at the leaf", f"{sizing.down_ports}", f"{sizing.up_ports}"
+    if sizing.down_port_share < 1:
+        formula = "down × the share of a port that its NICs use ÷ up, at the leaf"
+        down += f" × {percent(sizing.down_port_share)}"
+    worked = f"{down} ÷ {up}" if sizing.up_ports else "no uplinks"
+    return Step("Oversubscription", formula, f"{worked} = {ratio(sizing.speed_ratio)}")
 
 
 def per_node_step(sizing: Sizing, unit: RateUnit) -> Step:

@@ -27,7 +27,8 @@ def test_halving_the_uplinks_saves_one_and_a_half_million():
     assert outcome.saving == 16 * 32_000 + 1024 * 1000 == 1_536_000
     assert round(100 * outcome.saving / full.cost) == 21
     assert (
-        break_even_sentence(outcome) == "Saves $1.54M, 1.5% of the cluster; loses money if jobs slow by more than 1.5%."
+        break_even_sentence(outcome)
+        == "Costs $1.54M less to buy, 1.5% of the cluster; loses money if jobs slow by more than 1.5%."
     )
     assert break_even_sentence(break_even(full, half)).startswith("Costs $1.54M more")
 

@@ -177,7 +177,7 @@ def test_2_to_1_is_defended_with_own_prices_and_jobs_by_link_and_report(visit, r
 
     full, lean = (each["cost"] for each in results(run, "evaluate", report))
     assert [millions(full), millions(lean)] == shown["Fabric cost"]
-    assert f"Saves {millions(full - lean)}, {(full - lean) / (2048 * 40_000):.1%} of the cluster" in verdict
+    assert f"Costs {millions(full - lean)} less to buy, {(full - lean) / (2048 * 40_000):.1%} of the cluster" in verdict
     lines = rows(bill.read_text(encoding="utf-8"))
     assert sum(float(line["cost"]) for line in lines if line["kind"] == "switch") == 77 * 25_000
     assert round(sum(float(line["cost"] or 0) for line in lines)) == round(lean)

@@ -26,7 +26,7 @@ from fabric.planning.workspace import Workspace
 from fabric.views import wording
 from fabric.views.cluster import tables as cluster_tables
 from fabric.views.cluster.drawing import cluster_drawing
-from fabric.views.compare.comparison import Line, comparison_parts, figure_text, money_first
+from fabric.views.compare.comparison import Line, comparison_parts, figure_label, figure_text, money_first
 from fabric.views.compare.mix import MIX_METHODS, VERDICT_METHOD, compare_mix, mix_lines
 from fabric.views.compare.notes import note_parts
 from fabric.views.cost import rollout
@@ -154,7 +154,9 @@ def _mix(request: ExportRequest, studies: Sequence[Study], baseline: Study) -> d
 def _charts(studies: Sequence[Study], baseline: Study, unit: RateUnit) -> dict[str, list[dict[str, Any]]]:
     """The Compare page's bars, by title. Plotly would add megabytes of script to the file."""
     series = {
-        figure.label: [(study.value(figure).number, figure_text(figure, study, unit, studies)) for study in studies]
+        figure_label(figure, studies, unit): [
+            (study.value(figure).number, figure_text(figure, study, unit, studies)) for study in studies
+        ]
         for figure in FIGURES
         if figure.is_charted
     }

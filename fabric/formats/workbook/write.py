@@ -171,7 +171,7 @@ def _comparison_rows(studies: Sequence[Study], unit: RateUnit) -> Iterator[Row]:
     first = next(place for place, figure in enumerate(figures) if figure.is_of_bill)
     for figure in figures[:first] + sorted(figures[first:], key=lambda figure: figure.unit != "money"):
         cells = (_figure_cell(figure, study, unit) for study in studies)
-        yield [figure_label(figure, studies[0], unit), units.get(figure.unit), *cells]
+        yield [figure_label(figure, studies, unit), units.get(figure.unit), *cells]
 
 
 def _bill_rows(studies: Sequence[Study]) -> Iterator[Row]:

@@ -73,11 +73,13 @@ def _searches(asked: Requirement, reference: Reference | None) -> Iterator[tuple
 
 
 def _is_sound(study: Study) -> bool:
-    """Whether a design is priced in full, has nothing to spare, and joins every NIC to every other."""
-    return not (study.bill.gaps or study.surplus_warning or planes_divide_nics(study.sizing))
+    """Whether a design is priced in full, has nothing to spare, and joins all NICs by more than one top switch."""
+    is_divided = planes_divide_nics(study.sizing) or study.sizing.has_one_top_switch
+    return not (study.bill.gaps or study.surplus_warning or is_divided)
 
 
 def _is_alike(study: Study, other: Study) -> bool:
-    """One switch model and nearly one bandwidth leave nothing to decide."""
+    """One switch model and nearly one bandwidth leave nothing to decide, unless the design is a tenth cheaper."""
     is_near = abs(study.sizing.efficiency - other.sizing.efficiency) < 0.1
-    return is_near and study.design.switch == other.design.switch
+    is_cheaper = (study.bill.cost or 0) < 0.9 * (other.bill.cost or 0)
+    return is_near and not is_cheaper and study.design.switch == other.design.switch

@@ -71,7 +71,7 @@ class FatTree(Sizing):
 
     @property
     def defining_ratio(self) -> float:
-        return self.oversubscription
+        return self.speed_ratio
 
     @property
     def switch_links(self) -> int:

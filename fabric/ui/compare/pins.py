@@ -10,6 +10,7 @@ from fabric.formats.saved.presets import classic_designs
 from fabric.model.errors import quote
 from fabric.model.limits import MAX_NAME_CHARACTERS
 from fabric.planning.design import Design
+from fabric.planning.like_for_like import unshared_roles
 from fabric.planning.study import Study
 from fabric.ui import state, text
 from fabric.ui.screens import screen_for
@@ -30,6 +31,23 @@ def pins_sidebar() -> None:
         for place, design in enumerate(workspace.pinned):
             _pin_card(place, design)
         controls.threshold_slider()
+
+
+def same_networks_button(studies: Sequence[Study], baseline: Study) -> None:
+    """If only some pins have other networks, offer to give all of them those of the first such pin."""
+    if unshared_roles(studies):
+        source = next(study.design for study in (baseline, *studies) if study.cluster)
+        hint = text.message(f"Give every pin the pools and networks of {quote(source.name)}.")
+        st.button("Give all the same networks", help=hint, on_click=_share_networks, args=(source,))
+
+
+@state.action
+def _share_networks(source: Design) -> None:
+    workspace = state.workspace()
+    for place, pin in enumerate(workspace.pinned):
+        changed = pin.replace(cluster_blueprint=source.cluster_blueprint, cluster_spec=source.cluster_spec)
+        workspace = workspace.with_changed_pin(place, workspace.study(changed).design)
+    state.update(workspace, f"Every pin has the networks of {quote(source.name)}.", undoable=True)
 
 
 def show_warnings(studies: Sequence[Study]) -> None:

@@ -22,11 +22,21 @@ _ASKED = "start asked"
 _NETWORKS = {"Any": None} | {TECHNOLOGY_TITLES[name]: name for name in ("infiniband", "ethernet")}
 
 
+class _Entries(NamedTuple):
+    """The form's boxes as they were sent."""
+
+    gpus: str
+    node: str
+    model: str
+    network: str
+
+
 class _Question(NamedTuple):
     """What the form asked for. Without a `model`, the workspace's job keeps its own."""
 
     requirement: Requirement
     model: str | None
+    entries: _Entries
 
 
 def start_button(*, stretch: bool = False) -> None:
@@ -35,23 +45,26 @@ def start_button(*, stretch: bool = False) -> None:
 
 
 @st.dialog(_LABEL)
-def _ask() -> None:
+def _ask(entries: _Entries | None = None, refusal: str = "") -> None:
     workspace, nodes = state.workspace(), node_choices()
     models: dict[str, str | None] = {model.name: name for name, model in model_catalogue().items()}
     own_model = model_label(workspace.training)
     models[own_model] = None
+    own_node = list(nodes)[list(nodes.values()).index(workspace.current.node or PREVIEW_NODE)]
+    entries = entries or _Entries("4,096", own_node, own_model, "Any")
     st.markdown("You get the vendor's reference design, two rivals, and a verdict on which trains for the least money.")
-    with st.form("start form", border=False):
+    with st.form("start form", border=False, enter_to_submit=False):
         left, right = st.columns([1, 2])
-        gpus = left.text_input("GPUs", "4,096", max_chars=30, help="A count, or for NVL72 a number of racks: 64 racks.")
-        node = right.selectbox(
-            "Server", list(nodes), list(nodes.values()).index(workspace.current.node or PREVIEW_NODE)
-        )
-        model = st.selectbox("Model to train", list(models), list(models).index(own_model))
-        network = st.radio("Network", list(_NETWORKS), horizontal=True)
+        hint = "A count, or for NVL72 a number of racks: 64 racks."
+        gpus = left.text_input("GPUs", entries.gpus, max_chars=30, help=hint)
+        node = right.selectbox("Server", list(nodes), list(nodes).index(entries.node))
+        model = st.selectbox("Model to train", list(models), list(models).index(entries.model))
+        network = st.radio("Network", list(_NETWORKS), list(_NETWORKS).index(entries.network), horizontal=True)
         if proposed_pins(workspace):
             st.caption("These take the place of the designs proposed before. Undo brings those back.")
         if not st.form_submit_button("Propose three designs", type="primary"):
+            if refusal:
+                st.error(text.message(refusal))
             return
     try:
         requirement = parse_requirement(
@@ -60,7 +73,7 @@ def _ask() -> None:
     except FabricError as error:
         st.error(text.message(str(error).replace("gpus", "GPUs", 1)))
         return
-    st.session_state[_ASKED] = _Question(requirement, models[model])
+    st.session_state[_ASKED] = _Question(requirement, models[model], _Entries(gpus, node, model, network))
     state.session().next_screen = COMPARE
     st.rerun()
 
@@ -70,9 +83,11 @@ def finish_start() -> None:
     if (question := st.session_state.get(_ASKED)) is None:
         return
     try:
-        state.action(_pin_shortlist)(question)
+        _pin_shortlist(question)
     except work.Stopped:
         return
+    except FabricError as error:
+        _ask(question.entries, f"{error} Here, try another server or network.")
     del st.session_state[_ASKED]
 
 

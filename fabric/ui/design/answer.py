@@ -98,8 +98,8 @@ def _metrics(study: Study, unit: RateUnit) -> None:
         ("Bisection", marked_bisection(sizing, unit), f"{sizing.bisection_is}, one way"),
         (
             "Oversubscription",
-            "–" if sizing.comparable_oversubscription is None else ratio(sizing.oversubscription),
-            f"{sizing.down_ports} down, {sizing.up_ports} {onward}",
+            "–" if sizing.comparable_oversubscription is None else ratio(sizing.speed_ratio),
+            f"{sizing.down_ports} down, {sizing.up_ports} {'faster ' * (sizing.down_port_share < 1)}{onward}",
         ),
         (
             "Per-node bandwidth",

@@ -7,12 +7,14 @@ import streamlit as st
 
 from fabric.formats.request import SLURM_TOPOLOGIES, ExportOptions, ExportRequest
 from fabric.model.address_pools import POOL_TITLES
+from fabric.model.errors import quote
 from fabric.model.sizing import Sizing
 from fabric.planning.design import Design
 from fabric.topologies import size_if_possible
 from fabric.topologies.naming import NODE_PATTERN, SWITCH_PATTERN, device_names
-from fabric.ui import state
+from fabric.ui import state, text
 from fabric.ui.jobs.mix_choice import compared_toggle
+from fabric.ui.training.verdict import last_winner
 from fabric.ui.widgets.boxes import text_box
 from fabric.ui.widgets.mirror import mirror
 from fabric.ui.widgets.network_picker import given_network, network_picker
@@ -57,6 +59,16 @@ def _inputs(design: Design) -> Design:
 
 def chosen_design(key: str = "design") -> Design:
     return _by_place()[_chosen_place(key)]
+
+
+def offer_winner() -> None:
+    """Say so if the verdict went to another design than the one that is handed over, and offer that one."""
+    winner = last_winner()
+    if winner and winner != chosen_design().name:
+        place = str(state.workspace().place_of(winner) + 1)
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.info(text.message(f"The verdict on Compare went to {quote(winner)}, and not to this design."))
+            st.button("Hand that over", on_click=state.set_view, args=("design", place))
 
 
 def design_box(label: str, key: str = "design") -> None:

@@ -7,11 +7,24 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from fabric.planning.study import Study
+from fabric.planning.workspace import Workspace
 from fabric.ui import state, text, work
 from fabric.ui.screens import TRAINING
 from fabric.ui.training.job_controls import job_row
 from fabric.views.tables import plain_table
 from fabric.views.training.verdict import verdict_on
+
+_WINNER = "verdict winner"
+
+
+def _inputs(workspace: Workspace) -> tuple[object, ...]:
+    return workspace.pinned, workspace.baseline, workspace.training, workspace.prices, workspace.site
+
+
+def last_winner() -> str:
+    """The name of the pin that won on Compare, if nothing that the verdict rests on has changed since."""
+    inputs, winner = st.session_state.get(_WINNER, (None, ""))
+    return winner if inputs == _inputs(state.workspace()) else ""
 
 
 def show_verdict(studies: Sequence[Study], baseline: Study, fallback_title: str) -> DeltaGenerator:
@@ -25,7 +38,7 @@ def show_verdict(studies: Sequence[Study], baseline: Study, fallback_title: str)
     with st.container(horizontal=True, vertical_alignment="bottom", gap="small"):
         job_row()
         st.page_link(TRAINING.path, label="More of the job", icon=":material/tune:")
-    key = tuple(study.design for study in (baseline, *studies)), workspace.training, workspace.prices, workspace.site
+    key = _inputs(workspace)
     verdict = None
     with top, work.section():
         verdict = work.result(
@@ -35,6 +48,7 @@ def show_verdict(studies: Sequence[Study], baseline: Study, fallback_title: str)
     # As HTML, since names are users' text and a heading must not read them as Markdown.
     top.html(f'<h1 class="verdict">{escape((verdict and verdict.headline) or fallback_title)}</h1>')
     if verdict:
+        st.session_state[_WINNER] = key, verdict.winner
         top.html(f"<p>{escape(verdict.job)}</p>{plain_table(verdict.rows)}")
         if verdict.remarks:
             reasons.html(

@@ -46,8 +46,10 @@ class Line:
     help: str = ""
 
 
-def figure_label(figure: Figure, study: Study, unit: RateUnit) -> str:
-    return figure.label.format(unit=unit, years=number(study.site.years))
+def figure_label(figure: Figure, studies: Sequence[Study], unit: RateUnit) -> str:
+    """A figure's label, which names the compute network where a design has others that the figure leaves out."""
+    is_part = figure.is_of_compute_only and any(study.cluster for study in studies)
+    return figure.label.format(unit=unit, years=number(studies[0].site.years)) + ", compute network" * is_part
 
 
 def figure_text(figure: Figure, study: Study, unit: RateUnit, beside: Sequence[Study] = ()) -> str:
@@ -118,7 +120,7 @@ def _line(figure: Figure, studies: Sequence[Study], baseline: Study, unit: RateU
     cells = [
         Cell(figure_text(figure, study, unit, studies), *_change(figure, study, baseline, unit)) for study in studies
     ]
-    return Line(figure_label(figure, baseline, unit), cells, figure.help)
+    return Line(figure_label(figure, studies, unit), cells, figure.help)
 
 
 def _change(figure: Figure, study: Study, baseline: Study, unit: RateUnit) -> tuple[str, Trend]:

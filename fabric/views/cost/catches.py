@@ -93,6 +93,11 @@ def _of_shape(study: Study) -> Iterator[Catch]:
     if sizing.efficiency < 1 - 1e-9:
         sentence = f"Across the bisection, each node can count on {percent(sizing.efficiency)} of its line rate."
         yield Catch("Oversubscribed", sentence, is_in_figures=True)
+    if sizing.has_one_top_switch:
+        top, parted = ("core", "pods") if sizing.cores else ("spine", "leaves")
+        yield Catch(
+            f"One {top}", f"If its only {top} fails, the {parted} are cut off from each other.", is_serious=True
+        )
     if sizing.cores and (taper := int(inputs["leaves_per_pod"]) / int(inputs["spine_up"])) > 1:
         yield Catch("Tapered core", f"The core is tapered {ratio(taper)}, so large jobs should keep to one pod.")
     if sizing.valiant and sizing.long_links:

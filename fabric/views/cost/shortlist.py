@@ -41,8 +41,7 @@ def _name(candidate: Candidate) -> str:
 def _reason(candidate: Candidate) -> str:
     design, reference = candidate.proposal.design, candidate.proposal.reference
     if reference:
-        source = f"from the {reference.source}" if reference.source else "as recalled; no source was checked"
-        return f"The vendor's own rule at this size, {source}."
+        return f"The vendor's own rule at this size. Source: {reference.source or 'recalled, and not checked'}."
     share = "full" if candidate.least_efficiency == 1 else f"at least {percent(candidate.least_efficiency)} of full"
     kind = FAMILIES[design.family].title.lower() + f" with {design.rails} rails" * (design.rails > 1)
     switches = "the reference's switch" if candidate.role == "same switch" else "any usual switch"

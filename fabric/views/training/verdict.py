@@ -5,13 +5,14 @@ from typing import Any, NamedTuple
 
 from fabric.jobs.training.job import TrainingJob
 from fabric.jobs.training.step import OVERLAP_CASES
-from fabric.model.cluster import COMPUTE, ROLES
 from fabric.model.parts import GPU
-from fabric.model.units import count, listed, money, number, two_digit_percent
+from fabric.model.units import count, money, number, two_digit_percent
+from fabric.planning.like_for_like import like_for_like
 from fabric.planning.search.proposals import Proposal
 from fabric.planning.study import Study
 from fabric.planning.training import Outcome, counterpart, outcome_of, ranked
 from fabric.views.cost.catches import catches_of
+from fabric.views.cost.savings import scope_sentences
 from fabric.views.cost.wording import marked_cost
 from fabric.views.training.wording import STEP_METHOD, duration_text, job_text, rounded, span_text, time_unit
 
@@ -38,6 +39,8 @@ class Verdict(NamedTuple):
     figures: list[dict[str, Any]]
     """The figures of each job on each design, as `train --json` gives them."""
     methods: list[str]
+    winner: str = ""
+    """The name of the design with the least cost a token, which may be the baseline."""
 
 
 def has_verdict(studies: Sequence[Study], baseline: Study) -> bool:
@@ -49,6 +52,8 @@ def verdict_on(
 ) -> Verdict:
     """Judge the designs on the job and on one of the other kind. The rival with the least cost a token leads."""
     studies = [study for study in studies if study.sizing.node]
+    scope = like_for_like(studies)
+    studies, baseline = scope.studies, scope.studies[studies.index(baseline)]
     jobs = []
     for turn, each in enumerate(filter(None, [job, counterpart(job, baseline)])):
         outcomes = []
@@ -61,7 +66,7 @@ def verdict_on(
         jobs.append(_JobVerdict(f"{each.transformer.name} ({kind})", outcomes, base, cells))
     outcomes, base = jobs[0].outcomes, jobs[0].baseline
     rivals = [outcome for outcome in ranked(outcomes) if outcome is not base and outcome.estimate and base.estimate]
-    remarks = [_unlike_scope(studies, baseline)]
+    remarks = []
     if rivals:
         best = rivals[0]
         scattered = _if_scattered(best.study, jobs)
@@ -76,13 +81,16 @@ def verdict_on(
         for finding in each.estimate.findings
         if finding.level == "warning"
     ]
+    terms = [f"Against {baseline.design.name}, training {job_text(job)}.", scope_sentences(scope)]
+    terms += [_electricity(rival, base) for rival in rivals[:1]]
     return Verdict(
         verdict_sentence(rivals[0], base) if rivals else "",
-        f"Against {baseline.design.name}, training {job_text(job)}.{_electricity(rivals[0], base) if rivals else ''}",
+        " ".join(filter(None, terms)),
         list(dict.fromkeys(filter(None, remarks))),
         _rows(jobs),
         [each.as_dict(run.baseline) for run in jobs for each in run.outcomes if each.estimate],
         [STEP_METHOD, cost_method(baseline)],
+        ranked(outcomes)[0].study.design.name if rivals and rivals[0].cost and base.cost else "",
     )
 
 
@@ -119,7 +127,7 @@ def _electricity(outcome: Outcome, baseline: Outcome) -> str:
         return ""
     purchase = round(abs(baseline.cost.purchase - outcome.cost.purchase))
     years, amount = number(baseline.study.site.years), money(purchase, baseline.study.prices.currency)
-    return f" Money includes {years} years of electricity; the purchase alone differs by {amount}."
+    return f"Money includes {years} years of electricity; the purchase alone differs by {amount}."
 
 
 def _pace(outcome: Outcome, baseline: Outcome, *, follows_name: bool = False) -> str:
@@ -219,7 +227,7 @@ def _thinner_runner_up(others: Sequence[Outcome], jobs: Sequence[_JobVerdict]) -
 def _likely_text(outcome: Outcome, baseline: Outcome) -> str:
     saving = outcome.net_saving(baseline) or 0
     amount = money(round(abs(saving)), outcome.study.prices.currency)
-    return f"With the job's own overlap, {amount} is {'gained' if saving > 0 else 'lost'}."
+    return f"The best guess is {amount} {'gained' if saving > 0 else 'lost'}."
 
 
 def _unlike(outcome: Outcome, baseline: Outcome) -> str:
@@ -239,22 +247,6 @@ def _unlike(outcome: Outcome, baseline: Outcome) -> str:
     return ""
 
 
-def _unlike_scope(studies: Sequence[Study], baseline: Study) -> str:
-    """Warn if some designs pay for networks that the baseline lacks, or the other way round."""
-
-    def roles(study: Study) -> set[str]:
-        return {role for network in study.networks for role in network.roles} if study.cluster else {COMPUTE}
-
-    if not (others := [study for study in studies if roles(study) != roles(baseline)]):
-        return ""
-    differing = set().union(*(roles(study) ^ roles(baseline) for study in others))
-    return (
-        f"The money is not like for like between the baseline and {listed([study.design.name for study in others])}: "
-        f"only one side pays for {listed([role for role in ROLES if role in differing])} networks. "
-        "Give all designs the same blueprint."
-    )
-
-
 def _cells(outcome: Outcome, baseline: Outcome) -> tuple[str, str]:
     if outcome.estimate is None:
         return "does not run", "–"
@@ -268,7 +260,8 @@ def _rows(jobs: Sequence[_JobVerdict]) -> list[list[str]]:
         [each.study.design.name, marked_cost(each.study.bill), *(" · ".join(job.cells[place]) for job in jobs)]
         for place, each in enumerate(jobs[0].outcomes)
     )
-    return [["Design", "Fabric cost", *(job.title for job in jobs)], *rows]
+    is_whole = any(each.study.cluster for each in jobs[0].outcomes)
+    return [["Design", "Cost of all networks" if is_whole else "Fabric cost", *(job.title for job in jobs)], *rows]
 
 
 def cost_method(baseline: Study) -> str:

@@ -128,7 +128,7 @@ def cost_per_token_text(outcome: Outcome) -> str:
 
 def split_text(outcome: Outcome) -> str:
     """`48:16 (3:1)`."""
-    return f"{outcome.study.sizing.down_up} ({ratio(outcome.study.sizing.oversubscription)})"
+    return f"{outcome.study.sizing.down_up} ({ratio(outcome.study.sizing.speed_ratio)})"
 
 
 def traffic_rows(estimate: TrainingEstimate, unit: RateUnit) -> list[list[str]]:

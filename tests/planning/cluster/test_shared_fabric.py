@@ -11,6 +11,7 @@ from fabric.formats.exports import EXPORTERS
 from fabric.planning.checkpoint import estimate_checkpoint
 from fabric.planning.study import Study
 from fabric.planning.workspace import Workspace
+from fabric.views.cost.savings import savings_against
 from fabric.views.training.verdict import verdict_on
 from fabric.views.wording import design_headline, main_pool_caveat
 from tests.support.pages import link_to, open_app
@@ -99,7 +100,9 @@ def test_a_bad_spec_is_refused_plainly(run, tmp_path, spec, words):
     assert words in result.err
 
 
-def test_the_verdict_says_when_only_one_side_pays_for_other_networks():
+def test_the_verdict_leaves_out_networks_that_only_one_side_pays_for():
     plain, whole = Study(GPUS), Study(GPUS.replace(name="Whole", cluster_spec={"networks": [{"name": "in-band"}]}))
-    remarks = verdict_on([plain, whole], plain, Workspace().training).remarks
-    assert "the baseline and Whole: only one side pays for in-band networks" in remarks[0]
+    verdict = verdict_on([plain, whole], plain, Workspace().training)
+    assert verdict.headline.startswith("Whole costs the same")
+    assert "Only some designs have in-band networks" in verdict.job
+    assert savings_against([plain, whole], plain).sentences[0][1].startswith("Costs the same. Only some")
