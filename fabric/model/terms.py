@@ -19,7 +19,7 @@ TERMS = {
     "bisection": (
         "Bisection is the bandwidth, one way, between the two halves of the cluster, parted where it is weakest."
     ),
-    "oversubscription": "Oversubscription is a leaf's ports down to nodes ÷ its ports up, by speed. 1:1 blocks nothing.",
+    "oversubscription": "Oversubscription is a leaf's ports to nodes ÷ its ports up, by speed. 1:1 blocks nothing.",
     "per-node bandwidth": "Per-node bandwidth is what each node gets when one half of the cluster sends to the other.",
     "efficiency": "Efficiency is the bisection ÷ that of a fabric that blocks nothing.",
     "all-to-all": "In all-to-all, each party sends an equal share to every other.",

@@ -40,3 +40,22 @@ def test_4096_h100s_for_a_70b_model_reach_a_verdict_and_a_report(visit):
     table.locator("tbody tr").last.scroll_into_view_if_needed()
     expect(table.locator("tbody tr").first).not_to_be_in_viewport()
     expect(table.locator("thead th").first).to_be_in_viewport(ratio=1)
+
+    user.switch_to("Export")
+    expect(page.get_by_test_id("stAlert")).to_contain_text(NAMES[2])
+    user.click("Hand that over")
+    expect(user.headline).to_contain_text("on 64 leaves and 32 spines")
+
+
+def test_a_refused_start_comes_back_in_the_form_with_its_entries(visit):
+    page = visit("/compare?node=mi300a").page
+    form = page.get_by_role("dialog")
+    page.get_by_role("button", name=START).click()
+    form.get_by_role("textbox", name="GPUs").fill("512")
+    form.get_by_text("Ethernet", exact=True).click()
+    form.get_by_role("button", name=PROPOSE).click()
+    expect(form.get_by_test_id("stAlert")).to_contain_text("No sound design was found")
+    expect(form.get_by_role("textbox", name="GPUs")).to_have_value("512")
+    form.get_by_text("Any", exact=True).click()
+    form.get_by_role("button", name=PROPOSE).click()
+    expect(page.locator("h1")).to_contain_text("trains")

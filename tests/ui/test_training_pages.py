@@ -132,3 +132,26 @@ def test_a_thinner_design_that_did_not_win_says_what_its_row_rests_on():
     assert " gained and " in verdict.rows[2][2] and " lost" not in verdict.rows[2][3]
     assert verdict.remarks[-1].startswith("Half can go either way for Llama 3.1 70B (dense).")
     assert re.search("Placement matters for Half: .* DeepSeek-V3 gives between .* lost", verdict.remarks[-1])
+
+
+def test_a_winner_with_one_spine_has_that_as_its_catch():
+    lone = FULL.replace(name="Lone", down=14, up=1, nodes=28)
+    assert Workspace().study(lone).sizing.spine_count == 1
+    remarks = verdict_of(Workspace(FULL, (FULL.replace(nodes=28), lone))).remarks
+    assert any("If its only spine fails" in remark for remark in remarks)
+
+
+def test_the_phase_on_view_does_not_change_the_verdict():
+    phased = FULL.replace(phase_nodes=16)
+    finished, early = (verdict_of(Workspace(FULL, (phased.replace(phase_shown=each), THIN))) for each in (None, 1))
+    assert (early.headline, early.rows) == (finished.headline, finished.rows)
+    assert "all its phases built" in early.job
+
+
+def test_one_click_gives_every_pin_the_same_networks():
+    whole = FULL.replace(cluster_blueprint="ocp")
+    app = open_app("compare.py", **write_link(Workspace(whole, (whole, THIN))))
+    assert "Fabric cost, compute network" in html_of(app)
+    next(button for button in app.button if button.label == "Give all the same networks").click().run()
+    assert [pin.cluster_blueprint for pin in app.session_state["session"].workspace.pinned] == ["ocp", "ocp"]
+    assert "Only some designs" not in html_of(app)

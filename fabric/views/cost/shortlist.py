@@ -34,7 +34,8 @@ def _name(candidate: Candidate) -> str:
         return f"{reference.vendor}'s reference"
     study = Study(candidate.proposal.design)
     if study.sizing.defining_ratio:
-        return f"{technology_title(study)} at {ratio(study.sizing.defining_ratio)}"
+        # A few spare uplinks are still 1:1, and a tapered core counts like thin uplinks.
+        return f"{technology_title(study)} at {ratio(max(study.sizing.defining_ratio, 1 / study.sizing.efficiency))}"
     return f"{technology_title(study)} at {percent(study.sizing.efficiency)}"
 
 

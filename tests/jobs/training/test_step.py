@@ -203,3 +203,11 @@ def test_few_measured_runs_are_estimated_not_to_fit():
         setting = setting_for(sized(**run["design"]), job_from(run["job"]))
         shares.append(memory_gbyte(setting, layouts_for(setting))[0] / setting.gpu.memory_gbyte)
     assert sum(share > 1 for share in shares) <= 17 and sum(share > 4 / 3 for share in shares) <= 2
+
+
+@pytest.mark.parametrize("model", ["llama-3.1-70b", "qwen3-235b-a22b"])
+@pytest.mark.parametrize("fields", [{"up": 16, "nodes": 512}, {"down": 48, "nodes": 192}, {"down": 56, "nodes": 112}])
+def test_scattering_never_speeds_a_job_up(model, fields):
+    near, far = (estimate(sized(**H100, **fields), model=model, scattered=each) for each in (False, True))
+    for overlap, seconds in near.seconds_by_overlap.items():
+        assert far.seconds_by_overlap[overlap] >= seconds * (1 - 1e-12)

@@ -52,3 +52,16 @@ def test_the_command_lists_the_same_three_with_their_verdict(run):
     for study in started(gpus=256, node="dgx-h100").studies():
         assert f"{study.design.name}: The " in printed and f"${study.bill.cost:,.0f}" in printed
     assert "trains Llama 3.1 8B" in printed
+
+
+def test_the_references_bandwidth_for_less_money_is_proposed_before_a_single_spine():
+    reference, half, full = started(gpus=512, node="mi300x", technology="ethernet").studies()
+    assert [study.sizing.spines for study in (reference, half, full)] == [4, 2, 4]
+    assert full.sizing.efficiency == 1 and full.bill.cost < 0.9 * reference.bill.cost
+
+
+def test_nics_at_half_their_ports_speed_do_not_make_a_design_oversubscribed():
+    full = started(gpus=4096, node="dgx-h100", technology="infiniband").studies()[2]
+    assert (full.design.name, full.sizing.down_up, full.design.link_gbit_s) == ("InfiniBand at 1:1", "89:45", 800)
+    assert full.sizing.comparable_oversubscription == pytest.approx(89 * 400 / (45 * 800))
+    assert full.result.oversubscription == pytest.approx(89 / 45)
