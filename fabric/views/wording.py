@@ -181,6 +181,8 @@ def _share_words(share: float, certainty: Certainty) -> str:
     words = next((words for value, words in _SHARE_WORDS.items() if isclose(share, value)), "")
     if words and certainty in ("exact", "estimate"):
         return "about " * (certainty == "estimate") + words
+    if words == "the same":
+        return f"{certainty} {words}"
     return MARKS[certainty] + (f"{number(share)} times" if share > 1.005 else f"{percent(share)} of")
 
 
