@@ -28,12 +28,16 @@ class Tier(NamedTuple):
 
 
 class Cabling(NamedTuple):
-    """One tier. `links` has, for each grade in use, its links and what makes them: None where nothing reaches."""
+    """One tier. `links` has, for each grade in use, its links and what makes them: None where nothing reaches.
+
+    `tail_modules` are those of its `articles` that sit at the lower end, where the ends can be told apart.
+    """
 
     tier: Tier
     links: list[tuple[int, int, Choice | None]]
     articles: Counter[Article]
     hardest_grade: int
+    tail_modules: Counter[Article]
 
 
 def tiers_of(sizing: Sizing, hardware: Hardware) -> list[Tier]:
@@ -59,20 +63,20 @@ def cabling_of(floor: Floor, hardware: Hardware, prices: Prices) -> list[Cabling
         longest = int(hardest(np.array([tallies[other].hardest_grade for other in sharing])))
         choices = choose(span, grades.tolist(), prices, [tiers[other].span for other in sharing], longest)
         links, fibres, heads = (amounts[grades].tolist() for amounts in tally[:3])
-        articles: Counter[Article] = Counter()
+        articles, tails = Counter[Article](), Counter[Article]()
         for choice, link_count, fibre_count, head_count in zip(choices, links, fibres, heads, strict=True):
             if choice:
                 articles[choice.cable] += fibre_count if choice.head_module else head_count
             if choice and choice.head_module and choice.tail_module and not span.is_shared:
                 articles[choice.head_module] += head_count
-                articles[choice.tail_module] += link_count // span.tail.links
+                tails[choice.tail_module] += link_count // span.tail.links
         if span.is_shared and (choice := choices[0]) and choice.head_module and choice.tail_module:
             articles[choice.head_module] += cages[place] * floor.planes
             if place == 0:
                 node_cages = ceil_div(hardware.node_ports * floor.planes, span.tail.links)
-                articles[choice.tail_module] += sizing.node_count * node_cages
+                tails[choice.tail_module] += sizing.node_count * node_cages
         by_grades = list(zip(grades.tolist(), links, choices, strict=True))
-        cabling.append(Cabling(tiers[place], by_grades, +articles, longest))
+        cabling.append(Cabling(tiers[place], by_grades, articles + tails, longest, tails))
     return cabling
 
 

@@ -255,6 +255,11 @@ class Installation:
             numbers[found] = self.of_articles("number", modules.item[rows[found]])
         return numbers
 
+    @property
+    def is_rack_used(self) -> NDArray[np.bool_]:
+        """Whether each rack holds a device. The others are kept free for later ones."""
+        return np.bincount(self.devices.rack, minlength=self.halls.rack_count) > 0
+
     def rack_loads(self) -> tuple[Floats, Floats]:
         """Rack units and kW in each rack."""
         devices = self.devices

@@ -12,10 +12,12 @@ from fabric.model.findings import Finding
 from fabric.model.numbers import without_noise
 from fabric.model.phasing import SPINES_FIRST
 from fabric.model.switches import technology_of
-from fabric.model.units import BITS_PER_BYTE, bandwidth, count, listed, ratio, three_digits
+from fabric.model.units import BITS_PER_BYTE, bandwidth, count, listed, money, ratio, three_digits
 from fabric.model.wiring import Role
+from fabric.physical.bill import total
 from fabric.physical.cluster_plan import SITE, ClusterPlan, Network, Pool
 from fabric.physical.hardware import hardware_of
+from fabric.physical.server_optics import counted_optics_kw, installed_optics_kw
 from fabric.topologies.mixed import Mixed
 
 if TYPE_CHECKING:
@@ -140,6 +142,30 @@ def _rates(pool: Pool, plan: ClusterPlan, sized: dict[str, Mixed]) -> dict[str, 
     return rates
 
 
+def _is_counted(study: "Study") -> bool:
+    """Whether the bill comes from the quick count, so that nothing has been wired for it."""
+    return not study.cluster and len(study.sizings) == 1
+
+
+def cluster_power_kw(study: "Study") -> float | None:
+    """All networks and all servers. A server feeds the optics in its cages, so its own power holds them already."""
+    bill = study.all_networks_bill
+    if (kw := total([bill.power_kw, *(pool.power_kw for pool in study.pools)])) is None:
+        return None
+    if _is_counted(study):
+        return round(kw - counted_optics_kw(bill.cabling[0], study.prices), 6)
+    return round(kw - installed_optics_kw(study.all_networks_installation, study.prices), 6)
+
+
+def racks_in_use(study: "Study") -> int | None:
+    """The racks that hold a device after the phase shown. The others are kept free."""
+    if study.refusal or not (floor := study.all_networks_bill.floor):
+        return None
+    if _is_counted(study):
+        return int(np.count_nonzero(np.bincount(floor.device_racks(study.sizing.node_count))))
+    return int(study.all_networks_installation.is_rack_used.sum())
+
+
 def storage_gbyte_s(study: "Study") -> float | None:
     """What the storage servers deliver in all: each its own throughput, or what its network lets it send."""
     if not study.cluster:
@@ -175,6 +201,11 @@ def cluster_findings(study: "Study") -> list[Finding]:
     return findings
 
 
+def cluster_warnings(study: "Study") -> list[Finding]:
+    """What a blueprint or a pool does to the answer that its user may not expect."""
+    return [finding for finding in cluster_findings(study) if finding.level == "warning"] if study.cluster else []
+
+
 def _note(what: str) -> Finding:
     return Finding(what, "cluster_spec", level="note")
 
@@ -185,7 +216,11 @@ def _of_sharing(study: "Study", mixed: Mixed) -> list[Finding]:
     findings, added = [], (mixed.leaves + mixed.spines + mixed.cores) * whole.topology.planes - whole.switch_count
     on_own_leaves = np.unique(mixed.seats.group[mixed.seats.leaf >= whole.leaves_in_use]).tolist()
     if added > 0 and on_own_leaves and not any(mixed.groups[group].sends for group in on_own_leaves):
-        what = f"No compute port is free for {listed(guests)}, which therefore costs {count(added, 'more switch')}."
+        assert study.cluster
+        shared, alone = study.cluster.bill(len(study.sizings), COMPUTE).cost, study.rollout.whole_bill.cost
+        price = f" and {money(shared - alone, study.prices.currency)}" if shared and alone and shared > alone else ""
+        extra = count(added, "more switch") + price
+        what = f"No compute port is free for {listed(guests)}, which therefore costs {extra}."
         fix = {"nodes": whole.node_count - 1}
         remedy = f"Leave out one node, as the SuperPOD does, or remove {listed(guests)} from the pools."
         findings.append(Finding(what, "nodes", remedy, fix))
