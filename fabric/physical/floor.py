@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fabric.model.numbers import ceil_div
+from fabric.model.site import Site
 from fabric.model.sizing import Sizing
 from fabric.model.wiring import Ints
 from fabric.physical.halls import Halls, hall_starts
@@ -44,23 +45,24 @@ class Floor:
         if self._is_one_unit:
             last_used = max(self.node_offsets[sizing.node_count - 1], self.leaf_offsets.max())
             self.rack_count -= self.bay_racks - 1 - int(last_used)
-        self.halls = self._in_halls()
+        self.halls = self.halls_on(rack_plan.site)
         self.columns = self.halls.columns
 
-    def _in_halls(self) -> Halls:
-        """A hall ends between pods or groups if it can, and else between units."""
-        site, sizing = self.rack_plan.site, self.sizing
+    def halls_on(self, site: Site) -> Halls:
+        """These racks within a site's limits. A hall ends between pods or groups if it can, and else between units."""
+        sizing = self.sizing
         row_racks = self.rack_plan.racks_per_row(sizing.attachment.nodes_on(sizing.leaves))
         if not (site.hall_racks or site.hall_mw) or not sizing.is_wirable:
             return Halls(site, self.planned_racks, row_racks)
         blocks = self.block_starts(np.arange(self.blocks))
         blocks = np.union1d(blocks, [self.blocks // 2 * self.block_racks])
         bays = np.union1d(blocks, [self.unit_starts, self.unit_starts + self.bay_racks])
-        halls = Halls(site, self.planned_racks, row_racks, hall_starts(site, self._planned_kw(), (blocks, bays)))
+        halls = Halls(site, self.planned_racks, row_racks, hall_starts(site, self._planned_kw, (blocks, bays)))
         if halls.hall_count == 1:
             return halls
         return replace(halls, row_racks=min(row_racks, square_row(site, max(halls.racks_by_hall))))
 
+    @cached_property
     def _planned_kw(self) -> NDArray[Any]:
         """The power drawn in each rack, once every place for a node is taken."""
         plan, nodes = self.rack_plan, self.unit_starts[:, None] + self.node_offsets
