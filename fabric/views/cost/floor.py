@@ -5,6 +5,7 @@ from math import ceil, sqrt
 
 import numpy as np
 
+from fabric.model.cluster import PDU
 from fabric.model.sizing import Sizing
 from fabric.model.units import count, number
 from fabric.model.wiring import Role
@@ -17,10 +18,11 @@ _MOST_HOVERED_RACKS = 3000
 _MOST_LETTERED_COLUMNS, _MOST_LETTERED_ROWS = 32, 12
 _MOST_NAMED_HALLS = 36
 # Each tier is darker than the one below.
-_RACKS = {"Kept free": FAINT, "Nodes": "#e6b800", "Leaves": BLUE, "Spines": "#505864", "Cores": "#7d1241"}
+_RACKS = {"Kept free": FAINT, "Nodes": "#e6b800", "Leaves": BLUE, "Spines": "#653db5", "Cores": "#7d1241"}
 # Seen through, so that the page's own text colour reads on them.
-_DEVICES = ("rgba(230,184,0,0.40)", "rgba(31,143,176,0.45)", "rgba(125,136,150,0.50)", "rgba(214,69,127,0.45)")
+_DEVICES = ("rgba(230,184,0,0.40)", "rgba(31,143,176,0.45)", "rgba(128,92,205,0.42)", "rgba(214,69,127,0.45)")
 _UNIT_PX, _RACK_PX, _LINE_PX = 9, 250, 19
+_MOST_LETTERS = 25
 
 
 def floor_plan(installation: Installation) -> Chart:
@@ -93,15 +95,23 @@ def _rack_texts(installation: Installation) -> list[str]:
 
 
 def typical_racks(installation: Installation) -> list[tuple[int, int]]:
-    """The first rack of each way of filling one, and how many are filled so. Empty racks are left out."""
+    """The first rack of each way of filling one, and how many are filled so. Empty racks are left out.
+
+    The commonest come first, but those that show a new kind of device go before those that do not.
+    """
     devices, contents = installation.devices, defaultdict(list)
-    columns = (devices.rack, devices.bottom_units, devices.kind, devices.model)
+    columns = (devices.rack, devices.bottom_units, devices.kind, devices.model, devices.network, devices.pool)
     for rack, *device in zip(*(column.tolist() for column in columns), strict=True):
         contents[rack].append(tuple(device))
     alike = defaultdict(list)
     for rack in sorted(contents):
         alike[tuple(sorted(contents[rack]))].append(rack)
-    return sorted(((racks[0], len(racks)) for racks in alike.values()), key=lambda pair: -pair[1])
+    novel, familiar, seen = list[tuple[int, int]](), list[tuple[int, int]](), set[object]()
+    for way, racks in sorted(alike.items(), key=lambda pair: -len(pair[1])):
+        kinds = {device[1:] for device in way}
+        (familiar if kinds <= seen else novel).append((racks[0], len(racks)))
+        seen |= kinds
+    return novel + familiar
 
 
 def racks_sentence(installation: Installation, typical: list[tuple[int, int]]) -> str:
@@ -110,27 +120,37 @@ def racks_sentence(installation: Installation, typical: list[tuple[int, int]]) -
 
 
 def typical_elevations(installation: Installation, typical: list[tuple[int, int]]) -> str:
-    return "".join(elevation(installation, rack, f"{count(amount, 'rack')} like this") for rack, amount in typical)
+    """Draw these racks, and say how many others are like none of them."""
+    drawn = "".join(elevation(installation, rack, f"{count(amount, 'rack')} like this") for rack, amount in typical)
+    if not (others := int(installation.is_rack_used.sum()) - sum(amount for _, amount in typical)):
+        return drawn
+    note = f"Only {len(typical)} of the ways are drawn. For the other {count(others, 'rack')}, see the racks CSV."
+    return f'{drawn}<p style="grid-column: 1 / -1">{note}</p>'
 
 
 def elevation(installation: Installation, rack: int, remark: str = "") -> str:
     """One rack from the front, as SVG. Devices too thin for a label each are labelled as a run."""
     devices, limit = installation.devices.take(np.flatnonzero(installation.devices.rack == rack)), installation.rack
+    # A PDU takes no height, so it is counted above the rack and not drawn in it.
+    device_count, pdus = len(devices), int((devices.kind == PDU).sum())
+    devices = devices.take(np.flatnonzero(devices.kind != PDU))
     devices = devices.take(np.argsort(devices.bottom_units))
     unit_px = min(_UNIT_PX, 48 * _UNIT_PX / limit.units)
     line, name = _LINE_PX / unit_px, installation.halls.rack_names[rack]
     top = limit.units + 3.4 * line
     drawing = Drawing((-0.17, 1.02), (-0.5 * line, top), _RACK_PX, round((top + 0.5 * line) * unit_px))
     load = f"{number(round(devices.kw.sum(), 1))} of {number(limit.kw)} kW, {number(round(devices.units.sum(), 1))}U"
+    load += f", {count(pdus, 'PDU')}" * bool(pdus)
     drawing.label((0.5, limit.units + 2.7 * line), bold=name)
     drawing.label((0.5, limit.units + 1.7 * line), remark)
     drawing.label((0.5, limit.units + 0.7 * line), load)
     for height in sorted({1, *range(10, int(limit.units) - 2, 10 * ceil(limit.units / 60)), int(limit.units)}):
         drawing.label((-0.03, height - 0.5), str(height), anchor="end")
     runs: list[list[int]] = []
+    sorts = list(zip(devices.kind, devices.network, devices.pool, strict=True))
     for row, (bottom, units) in enumerate(zip(devices.bottom_units, devices.units, strict=True)):
         drawing.tip((0.5, bottom + units / 2), f"{devices.name[row]}, {devices.model[row]}, U{devices.height[row]}")
-        if runs and units < line and devices.kind[runs[-1][0]] == devices.kind[row]:
+        if runs and units < line and sorts[runs[-1][0]] == sorts[row]:
             runs[-1].append(row)
         else:
             runs.append([row])
@@ -138,22 +158,37 @@ def elevation(installation: Installation, rack: int, remark: str = "") -> str:
         bottom, units = devices.bottom_units[run[0]], devices.units[run].sum()
         drawing.box((0.5, bottom + units / 2), 0.98, units - min(0.2, units / 4), _DEVICES[Role(devices.role[run[0]])])
     for row in (row for run in runs for row in run[1:]):
-        for edge in (0, 0.94):
-            drawing.line((edge, devices.bottom_units[row]), (edge + 0.06, devices.bottom_units[row]), colour=GREY)
+        for edge in (0, 0.97):
+            drawing.line((edge, devices.bottom_units[row]), (edge + 0.03, devices.bottom_units[row]), colour=GREY)
     drawing.box((0.5, limit.units / 2), 1, limit.units, GREY, hollow=True)
-    labelled = -line
-    for first, last in ((run[0], run[-1]) for run in runs):
-        middle = (devices.bottom_units[first] + devices.bottom_units[last] + devices.units[last]) / 2
-        middle = min(max(middle, line / 2), limit.units - line / 2)
-        if middle - labelled >= 0.9 * line:
-            lowest = min(devices.name[first], devices.name[last])
-            drawing.label((0.5, middle), _short(lowest) + (f" and {last - first} more" if last > first else ""))
-            labelled = middle
-    return drawing.svg(f"Rack {name}: {count(len(devices), 'device')}, {load}")
+    spans = [(devices.bottom_units[run[0]], devices.bottom_units[run[-1]] + devices.units[run[-1]]) for run in runs]
+    wanted = [(low + high) / 2 for low, high in spans]
+    for place, level in _label_levels(wanted, 0.9 * line, limit.units).items():
+        run, (low, high) = runs[place], spans[place]
+        drawing.label((0.5, level), _run_label(min(devices.name[run[0]], devices.name[run[-1]]), len(run) - 1))
+        if not low <= level <= high:
+            drawing.line((0.98, wanted[place]), (0.98, level), (0.93, level), colour=GREY)
+    return drawing.svg(f"Rack {name}: {count(device_count, 'device')}, {load}")
 
 
-def _short(name: str) -> str:
-    return name if len(name) <= 14 else "…" + name[-13:]
+def _label_levels(wanted: list[float], gap: float, height: float) -> dict[int, float]:
+    """Move rising levels apart until each has `gap` to itself. Where the rack is too low for all, some are left out."""
+    every = ceil(len(wanted) / max(1, height // gap)) or 1
+    levels, below, above = {}, -gap / 2, height + gap / 2
+    for place in range(0, len(wanted), every):
+        levels[place] = below = max(wanted[place], below + gap)
+    for place in reversed(levels):
+        levels[place] = above = min(levels[place], above - gap)
+    return levels
+
+
+def _run_label(name: str, others: int) -> str:
+    """A name too long for the rack loses its middle, as its start tells the network and its end the number."""
+    if len(whole := name + f" and {others} more" * bool(others)) <= _MOST_LETTERS:
+        return whole
+    more = f" +{others}" * bool(others)
+    room = _MOST_LETTERS - len(more)
+    return (name if len(name) <= room else f"{name[: room - 9]}…{name[-8:]}") + more
 
 
 def heights_caveat(sizing: Sizing) -> str:
