@@ -7,6 +7,7 @@ import streamlit as st
 from fabric.model.parts import KWH
 from fabric.model.units import RateUnit, count, in_unit, listed, money, number, power
 from fabric.physical.bill import Bill
+from fabric.planning.cluster import racks_in_use
 from fabric.planning.study import Study
 from fabric.planning.workspace import Workspace
 from fabric.ui import text
@@ -104,8 +105,10 @@ def show_floor(study: Study) -> None:
             st.info(f"A floor is drawn for fabrics that are laid out, of up to {MOST_DRAWN_RACKS:,} racks.")
         rack, node = floor.rack_plan.rack, floor.rack_plan.node
         in_halls = f" in {halls.hall_count} halls" * (halls.hall_count > 1)
+        used = racks_in_use(study) or racks
+        free = f"{used:,} in use and {racks - used:,} kept free, " * (used < racks)
         st.caption(
-            f"{count(racks, 'rack')} of {rack.units}U and {number(rack.kw)} kW{in_halls}, "
+            f"{count(racks, 'rack')} of {rack.units}U and {number(rack.kw)} kW{in_halls}, {free}"
             f"marked by the highest tier in each. A node takes {number(node.units)}U and {number(node.kw)} kW."
         )
     with right:
@@ -116,4 +119,4 @@ def show_floor(study: Study) -> None:
             + " Where links share modules, a tier's longest sets their medium." * is_shared
         )
     if halls.hall_count > 1 and not study.refusal:
-        show_halls(study.installation)
+        show_halls(study)

@@ -14,6 +14,7 @@ from fabric.model.sizing import Sizing
 from fabric.model.units import RateUnit, count
 from fabric.physical.installation import Installation
 from fabric.planning.design import Design
+from fabric.planning.halls import larger_hall
 from fabric.planning.phases import PhaseOutcome, both_policies
 from fabric.planning.study import Study
 from fabric.ui import state, text, work
@@ -23,19 +24,23 @@ from fabric.ui.widgets.output import show_drawing
 from fabric.views.cost import rollout
 from fabric.views.cost.floor import elevation, heights_caveat, racks_sentence, typical_elevations, typical_racks
 
-_MOST_ELEVATIONS = 8
+_MOST_WAYS, _RACKS_IN_A_ROW = 24, 8
 
 
-def show_halls(installation: Installation) -> None:
-    if installation.halls.hall_count > 1:
-        left, right = st.columns(2, gap="medium")
-        left.html(rollout.halls_table(installation))
-        right.html(rollout.trunks_table(installation))
-        right.caption(rollout.TRUNKS_METHOD)
+def show_halls(study: Study) -> None:
+    left, right = st.columns(2, gap="medium")
+    left.html(rollout.halls_table(study.installation))
+    hint = left.empty()
+    left.caption(rollout.POWER_METHOD)
+    right.html(rollout.trunks_table(study.installation))
+    right.caption(rollout.TRUNKS_METHOD)
+    # Last, so that the tables do not wait for it.
+    if larger := larger_hall(study):
+        hint.markdown(rollout.larger_hall_sentence(larger))
 
 
 def show_racks(installation: Installation, sizing: Sizing) -> None:
-    """The commonest ways in which racks are filled, or the racks from one that the user names."""
+    """The ways in which racks are filled, or the racks from one that the user names."""
     typical = typical_racks(installation)
     heading, box = st.columns([3, 1], vertical_alignment="center")
     heading.subheader(racks_sentence(installation, typical), anchor=False)
@@ -43,17 +48,17 @@ def show_racks(installation: Installation, sizing: Sizing) -> None:
         settings: dict[str, Any] = {"placeholder": "Go to a rack or device", "label_visibility": "collapsed"}
         text_box("Rack or device", "rack", state.view("rack"), partial(_go_to, installation), **settings)
     if (first := _rack_named(installation, state.view("rack"))) is None:
-        drawings = typical_elevations(installation, typical[:_MOST_ELEVATIONS])
+        drawings = typical_elevations(installation, typical[:_MOST_WAYS])
     else:
-        racks = range(first, min(first + _MOST_ELEVATIONS, installation.halls.rack_count))
+        racks = range(first, min(first + _RACKS_IN_A_ROW, installation.halls.rack_count))
         drawings = "".join(elevation(installation, rack) for rack in racks)
     if caveat := heights_caveat(sizing):
         st.markdown(caveat)
     with st.container(key="elevations"):
         show_drawing(drawings)
     st.caption(
-        "Servers fill a rack from the bottom and switches from the top. A switch is counted with its hungriest optics "
-        "in every cage. The racks CSV has every device of every rack."
+        f"Servers fill a rack from the bottom and switches from the top. {rollout.POWER_METHOD} "
+        "The racks CSV has every device of every rack."
     )
 
 
@@ -84,7 +89,7 @@ def show_phases(study: Study, unit: RateUnit) -> None:
         text_box(
             f"Nodes after each phase before the last, of {whole.node_count:,}",
             "phase_nodes",
-            design.phase_nodes or "",
+            rollout.phases_text(design.phase_nodes, per_rack),
             lambda typed: state.edit_or_raise(phase_nodes=typed),
             placeholder=f"such as {example}",
             help=PHASE_FIELDS["phase_nodes"],

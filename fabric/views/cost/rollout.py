@@ -4,12 +4,14 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from fabric.model.phasing import POLICIES, PhasePolicy
+from fabric.model.cluster import PDU
+from fabric.model.phasing import POLICIES, PhasePolicy, phase_counts
 from fabric.model.units import RateUnit, bandwidth, count, money, number, power
 from fabric.model.wiring import Role
 from fabric.physical.bill import total
 from fabric.physical.installation import Installation
 from fabric.physical.trunks import FIBRES_PER_TRUNK, trunks_of
+from fabric.planning.halls import LargerHall
 from fabric.planning.phases import PhaseOutcome
 from fabric.views.cost.tables import html_table
 
@@ -25,6 +27,10 @@ TRUNKS_METHOD = (
     f"Links between halls are single-mode. A trunk holds {FIBRES_PER_TRUNK} fibres. The bill prices each link's "
     "fibre by its length, and leaves out patch panels."
 )
+POWER_METHOD = (
+    "The power budget takes a server at its stated power, which includes the optics plugged into it, and a switch "
+    "with its hungriest optics in every cage."
+)
 _MOST_ROWS = 66
 _DISTURBED = {
     "Live links\nmoved": "moved_link_count",
@@ -34,6 +40,14 @@ _DISTURBED = {
 }
 
 Outcomes = Mapping[PhasePolicy, Sequence[PhaseOutcome]]
+
+
+def phases_text(phase_nodes: str | None, nodes_per_rack: int) -> str:
+    """The phases as they could be typed. With only a space or a comma between them, two would read as one number."""
+    counts = phase_counts(phase_nodes)
+    if nodes_per_rack > 1 and not any(nodes % nodes_per_rack for nodes in counts):
+        return ", ".join(count(nodes // nodes_per_rack, "rack") for nodes in counts)
+    return "; ".join(map(str, counts))
 
 
 def phases_sentence(outcomes: Outcomes, currency: str) -> str:
@@ -78,13 +92,23 @@ def phases_table(outcomes: Outcomes, currency: str, unit: RateUnit) -> str:
 def halls_table(installation: Installation) -> str:
     halls, (_, kw) = installation.halls, installation.rack_loads()
     hall_kw = np.bincount(halls.hall, kw)
-    nodes = np.bincount(halls.hall[installation.devices.rack], installation.devices.role == Role.NODE, halls.hall_count)
+    devices = installation.devices
+    nodes = np.bincount(halls.hall[devices.rack], (devices.role == Role.NODE) & (devices.kind != PDU), halls.hall_count)
+    used = np.bincount(halls.hall, installation.is_rack_used)
+    amounts = np.array([used, halls.racks_by_hall - used, nodes], dtype=int)
     rows = [
-        [f"Hall {hall + 1}", f"{racks:,}", f"{int(nodes[hall]):,}", power(hall_kw[hall])]
-        for hall, racks in enumerate(halls.racks_by_hall)
+        [f"Hall {hall + 1}", *(f"{n:,}" for n in amounts[:, hall]), power(hall_kw[hall])]
+        for hall in range(halls.hall_count)
     ]
-    last = ["Total", f"{halls.rack_count:,}", f"{int(nodes.sum()):,}", power(kw.sum())]
-    return html_table(["Hall", "Racks", "Servers", "Power, at most"], [*_capped(rows, "hall"), last], 1)
+    last = ["Total", *(f"{n:,}" for n in amounts.sum(axis=1)), power(kw.sum())]
+    headings = ["Hall", "Racks in use", "Kept free", "Servers", "Power budget"]
+    return html_table(headings, [*_capped(rows, "hall"), last], 1)
+
+
+def larger_hall_sentence(larger: LargerHall) -> str:
+    size = count(int(larger.value), "rack") if larger.setting == "hall_racks" else f"{larger.value:g} MW"
+    fits = f"With {size} a hall, it would fit in {count(larger.hall_count, 'hall')}."
+    return f"{fits} A hall may end early to keep a pod, or a leaf and its nodes, together."
 
 
 def trunks_table(installation: Installation) -> str:
