@@ -3,6 +3,7 @@
 import streamlit as st
 
 from fabric.model.errors import DesignError
+from fabric.planning.cluster import cluster_warnings
 from fabric.planning.study import Study
 from fabric.ui import state, text
 from fabric.ui.cost import cost_views, site_views
@@ -25,6 +26,8 @@ with st.container(gap="xsmall"):
         design_link(workspace.current)
     else:
         cost_views.show_totals(study, workspace.unit)
+        for place, warning in enumerate(cluster_warnings(study)):
+            show_with_remedy(warning, f"cluster {place}")
         if study.surplus_warning:
             show_with_remedy(study.surplus_warning, "surplus")
 toolbar.design_toolbar(study)

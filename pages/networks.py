@@ -19,8 +19,9 @@ with st.container(gap="xsmall"):
         show_refusal(error)
     else:
         answer.show_totals(study, workspace.unit)
+        answer.show_remarks(study, "warning")
         answer.show_overview(study)
-        answer.show_remarks(study)
+        answer.show_remarks(study, "note")
 toolbar.design_toolbar(study)
 toolbar.show_notice()
 editors.sidebar()

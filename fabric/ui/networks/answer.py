@@ -8,7 +8,7 @@ from fabric.model.quantities import read_number
 from fabric.model.site import Site
 from fabric.model.units import RateUnit, bandwidth, count, power
 from fabric.planning.checkpoint import USUAL_CHECKPOINT_GBYTE, Checkpoint, estimate_checkpoint, storage_pool
-from fabric.planning.cluster import departures, storage_gbyte_s
+from fabric.planning.cluster import cluster_power_kw, departures, racks_in_use, storage_gbyte_s
 from fabric.planning.design import Design
 from fabric.planning.study import Study
 from fabric.ui import state, text, work
@@ -28,14 +28,18 @@ def show_totals(study: Study, unit: RateUnit) -> None:
     bill, result = study.all_networks_bill, study.result
     st.title(text.escaped(tables.headline(study)), anchor=False)
     links = sum(each.endpoint_link_count + each.switch_link_count for each in study.networks)
-    rack = bill.floor and f"of {bill.floor.rack_plan.rack.kw:g} kW"
+    racks = result.rack_count or 0
+    used = racks_in_use(study) or racks
+    each = f"up to {bill.floor.rack_plan.rack.kw:g} kW each" if bill.floor else ""
     metrics = [
         ("All networks", marked_cost(bill), bill.priced_at),
         ("Switches", f"{sum(each.switch_count for each in study.networks):,}", count(links, "link")),
-        ("Racks", f"{result.rack_count:,}" if result.rack_count else "–", rack or ""),
+        ("Racks in use", f"{used:,}", f"and {racks - used:,} kept free")
+        if used < racks
+        else ("Racks", f"{racks:,}" if racks else "–", each),
         (
             "Power with servers",
-            MARKS["estimate"] + power(result.cluster_power_kw),
+            MARKS["estimate"] + power(cluster_power_kw(study)),
             f"{marked_power(bill)} in networks",
         ),
     ]
@@ -59,11 +63,12 @@ def show_overview(study: Study) -> None:
         st.info("This is the compute network alone. Choose a blueprint in the sidebar, or add pools and networks here.")
 
 
-def show_remarks(study: Study) -> None:
+def show_remarks(study: Study, level: str) -> None:
+    """Warnings explain the totals, so they go above the drawing, and notes below it."""
     for place, finding in enumerate(study.findings):
-        if finding.where in ("cluster_spec", "nodes"):
+        if finding.where in ("cluster_spec", "nodes") and finding.level == level:
             show_with_remedy(finding, f"cluster {place}")
-    show_findings(study.bill.gaps)
+    show_findings(gap for gap in study.bill.gaps if gap.level == level)
 
 
 def show_bandwidths(study: Study, unit: RateUnit) -> None:

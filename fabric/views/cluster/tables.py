@@ -10,7 +10,8 @@ from fabric.views.wording import size_text, tier_counts_text
 
 METHOD = (
     "A ratio is down ÷ up by bandwidth, on the worst leaf. A pool's bandwidth is a floor on what each server can send "
-    "and receive, one way, while all pools on that network do. Costs cover switches, cables and modules, not servers."
+    "and receive, one way, while all pools on that network do. Costs cover switches, cables and modules, not servers. "
+    "The optics in a server's cages are in both its pool's power and their network's, and count once in the total."
 )
 
 
