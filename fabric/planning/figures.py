@@ -12,8 +12,8 @@ from fabric.model.cluster import COMPUTE
 from fabric.model.numbers import without_noise
 from fabric.model.terms import defined
 from fabric.model.units import three_digits
-from fabric.physical.bill import Bill, total
-from fabric.planning.cluster import storage_gbyte_s
+from fabric.physical.bill import Bill
+from fabric.planning.cluster import cluster_power_kw, storage_gbyte_s
 
 if TYPE_CHECKING:
     from fabric.planning.study import Study
@@ -121,8 +121,7 @@ def _all_networks_power(study: "Study") -> Value:
 
 
 def _cluster_power(study: "Study") -> Value:
-    kw = total([study.all_networks_bill.power_kw, *(pool.power_kw for pool in study.pools)])
-    return Value(kw and round(kw, 6), "estimate")
+    return Value(cluster_power_kw(study), "estimate")
 
 
 def _any_is_whole(studies: Sequence["Study"]) -> bool:
@@ -259,7 +258,8 @@ FIGURES = (
     Figure("all_networks_power_kw", "Power of all networks", "kW", _all_networks_power,
            "What the switches and optics of every network typically draw.", "less", is_shown_for=_any_is_whole),
     Figure("cluster_power_kw", "Power with all servers", "kW", _cluster_power,
-           "All networks, and every server at its rated power. Cooling is not included.", is_shown_for=_any_is_whole),
+           "All networks, and every server at its rated power, which includes its own optics. Cooling is not included.",
+           is_shown_for=_any_is_whole),
 )  # fmt: skip
 
 

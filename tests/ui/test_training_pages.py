@@ -155,3 +155,9 @@ def test_one_click_gives_every_pin_the_same_networks():
     next(button for button in app.button if button.label == "Give all the same networks").click().run()
     assert [pin.cluster_blueprint for pin in app.session_state["session"].workspace.pinned] == ["ocp", "ocp"]
     assert "Only some designs" not in html_of(app)
+
+
+def test_the_verdict_says_when_a_blueprint_makes_one_design_grow():
+    pod = Design(name="Pod", node="dgx-h100", switch="qm9700", rails=8, nodes=32, cluster_blueprint="superpod")
+    remarks = verdict_of(Workspace(pod, (pod, pod.replace(name="Thin", down=48)))).remarks
+    assert [remark.split(":")[0] for remark in remarks if "No compute port is free" in remark] == ["Pod"]

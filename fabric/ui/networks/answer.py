@@ -8,7 +8,7 @@ from fabric.model.quantities import read_number
 from fabric.model.site import Site
 from fabric.model.units import RateUnit, bandwidth, count, power
 from fabric.planning.checkpoint import USUAL_CHECKPOINT_GBYTE, Checkpoint, estimate_checkpoint, storage_pool
-from fabric.planning.cluster import cluster_power_kw, departures, racks_in_use, storage_gbyte_s
+from fabric.planning.cluster import departures, racks_in_use, storage_gbyte_s
 from fabric.planning.design import Design
 from fabric.planning.study import Study
 from fabric.ui import state, text, work
@@ -39,7 +39,7 @@ def show_totals(study: Study, unit: RateUnit) -> None:
         else ("Racks", f"{racks:,}" if racks else "–", each),
         (
             "Power with servers",
-            MARKS["estimate"] + power(cluster_power_kw(study)),
+            MARKS["estimate"] + power(result.cluster_power_kw),
             f"{marked_power(bill)} in networks",
         ),
     ]

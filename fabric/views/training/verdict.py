@@ -7,6 +7,7 @@ from fabric.jobs.training.job import TrainingJob
 from fabric.jobs.training.step import OVERLAP_CASES
 from fabric.model.parts import GPU
 from fabric.model.units import count, money, number, two_digit_percent
+from fabric.planning.cluster import cluster_warnings
 from fabric.planning.like_for_like import like_for_like
 from fabric.planning.search.proposals import Proposal
 from fabric.planning.study import Study
@@ -73,6 +74,7 @@ def verdict_on(
         remarks += [doubt(best, base), _disagreement(best.study, jobs), scattered and f"Placement matters: {scattered}"]
         remarks += [_catch(best.study, baseline), _unlike(best, base), _thinner_runner_up(rivals[1:], jobs)]
     remarks += [f"{each.study.design.name}: {each.refusal}" for each in outcomes if each.refusal]
+    remarks += [f"{study.design.name}: {warning}" for study in studies for warning in cluster_warnings(study)]
     remarks += [each.unpriced for each in outcomes]
     remarks += [
         str(finding)

@@ -31,7 +31,8 @@ def test_a_plain_design_is_one_pool_on_one_network():
         ("compute", 12, result.cost)
     ]
     assert (result.all_networks_cost, result.pools[0]["per_node_gbyte_s"]) == (result.cost, 400)
-    assert result.cluster_power_kw == pytest.approx(32 * 10.2 + result.power_kw)
+    # Each server feeds its own four 15 W modules.
+    assert result.cluster_power_kw == pytest.approx(32 * 10.2 + result.power_kw - 32 * 4 * 0.015)
 
 
 def test_another_network_leaves_the_compute_networks_figures_alone():
