@@ -6,7 +6,7 @@ from functools import partial
 import streamlit as st
 
 from fabric.formats.quote import read_quote
-from fabric.formats.table import write_table
+from fabric.formats.quote_findings_csv import write_findings_csv
 from fabric.model.errors import quote
 from fabric.model.units import count
 from fabric.physical.bill import Bill
@@ -14,7 +14,6 @@ from fabric.physical.quote import Quote, QuoteCheck, check_quote
 from fabric.ui import state, text
 from fabric.ui.uploads import file_box
 from fabric.views.cost import quote as words
-from fabric.views.tables import plain_table
 
 _LOADED = "quote"
 _MOST_ROWS = 200
@@ -62,7 +61,7 @@ def _show_check(check: QuoteCheck, file_name: str) -> None:
             args=(check, file_name),
         )
         if rows:
-            data = partial(write_table, list(rows[0]), [list(row.values()) for row in rows])
+            data = partial(write_findings_csv, check)
             st.download_button("Download the findings", data, "quote-findings.csv", "text/csv", on_click="ignore")
         st.button("Put the quote away", on_click=_forget)
     if check.priced:
@@ -73,7 +72,7 @@ def _show_check(check: QuoteCheck, file_name: str) -> None:
 
 def _show_rows(rows: list[dict[str, str]]) -> None:
     if rows:
-        st.html(f'<div class="quote">{plain_table([list(rows[0]), *([*r.values()] for r in rows[:_MOST_ROWS])])}</div>')
+        st.html(f'<div class="quote">{words.parts_table(rows[:_MOST_ROWS])}</div>')
     if len(rows) > _MOST_ROWS:
         st.caption(f"These are the first {_MOST_ROWS} of {len(rows):,}.")
 

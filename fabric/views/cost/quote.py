@@ -1,17 +1,20 @@
 """The check of a quote, in words and rows."""
 
 from collections import Counter
+from html import escape
 
 from fabric.model.units import change_percent, count, listed, money
 from fabric.physical.bill import total
 from fabric.physical.quote import Difference, QuoteCheck, Verdict
+from fabric.views.tables import sheet
 from fabric.views.wording import capitalised
 
 METHOD = (
-    "Needed is without spares, and a surplus starts above the bill's spares. Money for what lacks is at the quoted "
-    "price, or else at the bill's."
+    "Short is counted against what is needed, and over against that plus the spares. Money is for those pieces, at "
+    "the quoted price, or else at the bill's."
 )
 _REMARKS = {"unknown": "it is in no catalogue, so check it by hand"}
+_MOST_FILE_ROWS = 4
 
 
 def headline(check: QuoteCheck) -> str:
@@ -47,9 +50,21 @@ def summary(check: QuoteCheck) -> list[tuple[str, str, str]]:
     return rows
 
 
+def is_lack(difference: Difference) -> bool:
+    return difference.verdict in ("missing", "short")
+
+
 def remark(difference: Difference) -> str:
-    reason = difference.reason or _REMARKS.get(difference.verdict, "")
-    return reason and f"{capitalised(reason)}."
+    reasons = [difference.reason or _REMARKS.get(difference.verdict, "")]
+    if difference.verdict != "substitute" and (lent := difference.position.lent):
+        # Without this, the row's counts would not add up.
+        reasons.append(f"the count leaves out {count(lent, 'piece')} standing in for other parts")
+    return " ".join(f"{capitalised(reason)}." for reason in reasons if reason)
+
+
+def _file_rows(difference: Difference) -> str:
+    rows = [str(line.line) for line in difference.position.lines]
+    return ", ".join(rows[:_MOST_FILE_ROWS] + ["…"] * (len(rows) > _MOST_FILE_ROWS))
 
 
 def difference_rows(check: QuoteCheck) -> list[dict[str, str]]:
@@ -58,13 +73,28 @@ def difference_rows(check: QuoteCheck) -> list[dict[str, str]]:
             "Finding": each.verdict.capitalize(),
             "Part number": each.position.number,
             "Needed": f"{each.position.needed:,}",
+            "Spares": f"{each.position.spares:,}",
             "Quoted": f"{each.position.quoted:,}",
+            "Difference": f"{each.amount:,} {'short' if is_lack(each) else 'over'}",
             "Money": money(each.cost, each.currency, exact=True),
-            "Line": ", ".join(str(line.line) for line in each.position.lines[:4]),
+            "File row": _file_rows(each),
             "Part": ". ".join(filter(None, (each.position.title, remark(each)))),
         }
         for each in check.differences
     ]
+
+
+def parts_table(rows: list[dict[str, str]]) -> str:
+    """Make a table in which each part is described under its number, to leave room for the figures."""
+    headings = [heading for heading in rows[0] if heading != "Part"]
+
+    def cell(row: dict[str, str], heading: str) -> str:
+        if heading == "Part number":
+            return f'<td class="named">{escape(row[heading])}<small>{escape(row["Part"])}</small></td>'
+        return f"<td>{escape(row[heading])}</td>"
+
+    head = "".join(f'<td role="columnheader"><b>{escape(heading)}</b></td>' for heading in headings)
+    return sheet(f"<tr>{head}</tr>", (f"<tr>{''.join(cell(row, each) for each in headings)}</tr>" for row in rows))
 
 
 def price_rows(check: QuoteCheck) -> list[dict[str, str]]:
