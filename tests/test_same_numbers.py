@@ -169,7 +169,8 @@ def test_bill_against_the_cable_lists(name, figures):
     assert sorted([row[c] for c in columns] for row in pulled) == sorted([row[c] for c in columns] for row in cables)
     notes = EXPORTERS["pull-lists"].notes(ExportRequest(Workspace(**settings(name)), ExportOptions()))
     racks = len(exported(name, "pull-lists")), figures["rack_count"]
-    assert re.findall(r"\d+", "".join(notes)) == [str(amount) for amount in racks if racks[0] != racks[1]]
+    of_racks = "".join(note for note in notes if "have a list" in note)
+    assert re.findall(r"\d+", of_racks) == [str(amount) for amount in racks if racks[0] != racks[1]]
     graph = nx.parse_graphml(exported(name, "graphml"), force_multigraph=True)
     assert dict(graph.nodes(data="role")) == roles
     assert graph.size("speed_gbit_s") == pytest.approx(sum(float(link["speed_gbit_s"]) for link in links))

@@ -100,7 +100,7 @@ def run(options: argparse.Namespace) -> None:
         write_folder(Path(options.output), files)
     else:
         # A pipe gets no byte-order mark: its reader is a script, not Excel.
-        emit(content.encode() if to_pipe and isinstance(content, str) else exporter.encoded(content), options)
+        emit(content.encode() if to_pipe and isinstance(content, str) else exporter.encoded(content, request), options)
     for note in exporter.notes(request):
         print(f"Note: {note}", file=sys.stderr)
 

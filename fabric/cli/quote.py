@@ -22,6 +22,7 @@ from fabric.formats.quote import read_quote
 from fabric.formats.text import write_path
 from fabric.model.errors import printable
 from fabric.physical.quote import VERDICTS, Difference, QuoteCheck, check_quote
+from fabric.views.cost.ordering import order_caveats
 from fabric.views.cost.quote import METHOD, difference_rows, headline, remark, summary
 
 
@@ -48,15 +49,18 @@ def run(options: argparse.Namespace) -> int:
     workspace = load_workspace(options)
     design = workspace.designs[0]
     quoted = parse_input(path, lambda data: read_quote(data, workspace.prices.currency, options.sheet))
-    check = check_quote(quoted, workspace.study(design).only(options.network).bill)
+    study = workspace.study(design).only(options.network)
+    check = check_quote(quoted, study.bill)
+    # A quote can match the bill and still lack what the bill leaves out.
+    notes = [*quoted.notes, *map(str, order_caveats(study))]
     if options.adopt:
         adopted = replace(workspace.alone(design), prices=check.adopted_prices())
         write_path(Path(options.adopt), EXPORTERS["prices"].file_bytes(adopted))
-    emit_report(_as_dict(check) if options.json else _as_text(check), options)
+    emit_report(_as_dict(check, notes) if options.json else _as_text(check, notes), options)
     return int(not check.can_build)
 
 
-def _as_dict(check: QuoteCheck) -> dict[str, Any]:
+def _as_dict(check: QuoteCheck, notes: list[str]) -> dict[str, Any]:
     return {
         **{verdict: [_difference_dict(each) for each in check.of(verdict)] for verdict in VERDICTS},
         "can_build": check.can_build,
@@ -64,7 +68,7 @@ def _as_dict(check: QuoteCheck) -> dict[str, Any]:
         "currency": check.currency,
         "bill_cost": check.bill.cost,
         "bill_currency": check.bill.prices.currency,
-        "notes": list(check.quote.notes),
+        "notes": notes,
     }
 
 
@@ -85,13 +89,13 @@ def _difference_dict(difference: Difference) -> dict[str, Any]:
     }
 
 
-def _as_text(check: QuoteCheck) -> str:
+def _as_text(check: QuoteCheck, notes: list[str]) -> str:
     rows = difference_rows(check)
     blocks = [
         f"{headline(check)}.",
         table(summary(check)),
         records_table(rows) if rows else "",
-        "\n".join(printable(f"Note: {note}") for note in check.quote.notes),
+        "\n".join(printable(f"Note: {note}") for note in notes),
         printable(f"{check.quote.method} {METHOD}"),
     ]
     return "\n\n".join(filter(None, blocks))

@@ -2,15 +2,23 @@
 
 from collections import Counter
 
+from fabric.formats.request import ExportRequest
 from fabric.formats.table import write_table
 from fabric.model.errors import FabricError
 from fabric.physical.bill import Bill
+from fabric.views.cost.ordering import cumulative_bill, order_caveats
 
 BOM_COLUMNS = (
     *("kind", "tier", "part", "description", "length_m", "installed", "spares", "quantity"),
     *("unit_price", "cost", "currency", "price_is", "watts_each", "power_kw", "source"),
     *("part_number", "model_number", "phase", "network", "thrown_away"),
 )
+
+
+def bom_notes(request: ExportRequest) -> list[str]:
+    study = request.study
+    unpriced = [each for each in study.bill.gaps if each.where == "prices"]
+    return list(filter(None, [*map(str, order_caveats(study) + unpriced), cumulative_bill(study)]))
 
 
 def bom_rows(bill: Bill) -> list[list[object]]:

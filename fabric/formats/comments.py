@@ -1,4 +1,4 @@
-"""Comments in configuration files."""
+"""Comments in configuration files, and the README of a zip."""
 
 import textwrap
 
@@ -9,6 +9,10 @@ def comment(*paragraphs: str) -> str:
     """Lines that start with #. No user's text can end one, or join the next line to it with a backslash."""
     plain = (printable(text).replace("\\", "/") for text in paragraphs)
     return "".join(f"# {line}\n" for text in plain for line in textwrap.wrap(text, 100))
+
+
+def readme(opening: str, notes: list[str]) -> str:
+    return opening + "".join(f"\n{textwrap.fill(printable(note), 100)}\n" for note in notes)
 
 
 def title(design_name: str) -> str:

@@ -7,15 +7,16 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
-from fabric.formats.bom_csv import write_bom_csv
+from fabric.formats.bom_csv import bom_notes, write_bom_csv
 from fabric.formats.networking.addresses_csv import addresses_notes, addresses_refusal, write_addresses_csv
 from fabric.formats.networking.frr import frr_notes, frr_refusal, write_frr
-from fabric.formats.networking.netbox import NETBOX_README, netbox_notes, netbox_refusal, write_netbox
+from fabric.formats.networking.netbox import netbox_notes, netbox_readme, netbox_refusal, write_netbox
 from fabric.formats.request import ExportOptions, ExportRequest
 from fabric.formats.saved.design_csv import write_design_csv
 from fabric.formats.saved.price_csv import write_price_csv
 from fabric.formats.saved.workspace_json import write_workspace_json
 from fabric.formats.site_csv import (
+    cabling_notes,
     height_notes,
     installation_refusal,
     trunks_refusal,
@@ -30,7 +31,8 @@ from fabric.formats.wirings.changes_csv import changes_refusal, write_changes_cs
 from fabric.formats.wirings.columns import write_columns
 from fabric.formats.wirings.graphml import write_graphml
 from fabric.formats.wirings.ibsim import ibsim_notes, ibsim_refusal, write_ibsim
-from fabric.formats.wirings.pull_lists import pull_lists_notes, pull_lists_refusal, write_pull_lists
+from fabric.formats.wirings.pull_lists import pull_lists_notes, pull_lists_readme, pull_lists_refusal, write_pull_lists
+from fabric.model.errors import FabricError
 from fabric.planning.workspace import Workspace
 from fabric.topologies import wiring_refusal
 
@@ -46,6 +48,7 @@ class Exporter:
 
     Without making the file, `refusal` says why there is none, and `notes` what its user should know.
     A zip travels without its notes, so it holds the `readme`, if there is one.
+    A format that `follows_phase` holds the cluster as it stands after the phase shown.
     """
 
     summary: str
@@ -56,28 +59,50 @@ class Exporter:
     lists_links: bool = False
     refusal: Callable[[ExportRequest], str] = lambda _: ""
     notes: Callable[[ExportRequest], list[str]] = lambda _: []
-    readme: str = ""
+    readme: Callable[[ExportRequest], str] = lambda _: ""
+    follows_phase: bool = True
 
     @property
     def is_text(self) -> bool:
         return not self.file_suffix.endswith((".zip", ".xlsx"))
 
-    def file_name(self, title: str) -> str:
-        return (re.sub(r"[^A-Za-z0-9]+", "-", title).strip("-")[:60] or "design") + self.file_suffix
+    def file_name(self, title: str, request: ExportRequest | None = None) -> str:
+        """A file of an early phase or of one network says so, lest it pass for the whole cluster's."""
+        scope = self._scope(request) if request else []
+        return "-".join(filter(None, [_slug(title) or "design", *map(_slug, scope)])) + self.file_suffix
+
+    def _scope(self, request: ExportRequest) -> list[str]:
+        if not self.follows_phase or (not self.one_design and request.workspace.designs[1:]):
+            return []
+        design = (self.one_design and request.choices.design) or request.workspace.designs[0]
+        # The design pages name their files on every move of a slider, so most are spared the study.
+        if not (design.phase_shown or request.choices.network):
+            return []
+        try:
+            study = request.study if self.one_design else request.workspace.study(design)
+        except FabricError:
+            return []
+        return [f"phase {study.phase}" * (study.phase < len(study.sizings)), study.network or ""]
 
     def write(self, workspace: Workspace, choices: ExportOptions | None = None) -> Content:
         return self.make(ExportRequest(workspace, choices or ExportOptions()))
 
     def file_bytes(self, workspace: Workspace, choices: ExportOptions | None = None) -> bytes:
-        return self.encoded(self.write(workspace, choices))
+        request = ExportRequest(workspace, choices or ExportOptions())
+        return self.encoded(self.make(request), request)
 
-    def encoded(self, content: Content) -> bytes:
+    def encoded(self, content: Content, request: ExportRequest) -> bytes:
         """The bytes of the file. A folder becomes a zip."""
         if isinstance(content, str):
             return csv_bytes(content) if self.mime == _CSV else content.encode()
         if isinstance(content, bytes):
             return content
-        return _zipped({"README.txt": self.readme} | content if self.readme else content)
+        readme = self.readme(request)
+        return _zipped({"README.txt": readme} | content if readme else content)
+
+
+def _slug(text: str) -> str:
+    return re.sub(r"[^A-Za-z0-9]+", "-", text).strip("-")[:60]
 
 
 def _zipped(files: dict[str, str]) -> bytes:
@@ -126,7 +151,7 @@ EXPORTERS = {
     "html": Exporter("one report that opens offline, prints, and loads back", "-report.html", "text/html", _report),
     "xlsx": Exporter("designs, comparison, bills and one design's cables", ".xlsx", _XLSX, _workbook, lists_links=True),
     "designs": Exporter("inputs and figures, one design a row", ".csv", _CSV, _designs),
-    "workspace": Exporter("designs and settings", ".json", "application/json", _workspace),
+    "workspace": Exporter("designs and settings", ".json", "application/json", _workspace, follows_phase=False),
     "bom": Exporter(
         "the bill of materials",
         "-bom.csv",
@@ -134,14 +159,15 @@ EXPORTERS = {
         lambda request: write_bom_csv(request.study.bill),
         one_design=True,
         refusal=lambda request: request.study.bill.refusal,
+        notes=bom_notes,
     ),
-    "prices": Exporter("the prices in use, to edit and load again", "-prices.csv", _CSV, _prices),
+    "prices": Exporter("the prices in use, to edit and load again", "-prices.csv", _CSV, _prices, follows_phase=False),
     "links": _of_wiring(
         "every link, port to port",
         "-links.csv",
         _CSV,
         lambda request: write_columns(request.cables),
-        notes=height_notes,
+        notes=cabling_notes,
     ),
     "pull-lists": _of_wiring(
         "a list of cables for each rack",
@@ -149,6 +175,7 @@ EXPORTERS = {
         _ZIP,
         write_pull_lists,
         notes=pull_lists_notes,
+        readme=pull_lists_readme,
         refusal=pull_lists_refusal,
     ),
     "changes": _of_wiring(
@@ -175,6 +202,7 @@ EXPORTERS = {
         _CSV,
         write_phases_csv,
         refusal=installation_refusal,
+        follows_phase=False,
     ),
     "netbox": _of_wiring(
         "import files for NetBox: racks, devices, cables and addresses",
@@ -182,7 +210,7 @@ EXPORTERS = {
         _ZIP,
         write_netbox,
         notes=netbox_notes,
-        readme=NETBOX_README,
+        readme=netbox_readme,
         refusal=netbox_refusal,
     ),
     "addresses": _of_wiring(

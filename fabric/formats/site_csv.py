@@ -15,6 +15,7 @@ from fabric.physical.trunks import Trunk, trunks_of
 from fabric.planning.phases import PhaseOutcome, both_policies
 from fabric.planning.study import Study
 from fabric.views.cost.floor import heights_caveat
+from fabric.views.cost.ordering import order_caveats
 
 PHASE_COLUMNS = (*PhaseOutcome._fields, "currency")
 
@@ -26,6 +27,11 @@ def installation_refusal(request: ExportRequest) -> str:
 def height_notes(request: ExportRequest) -> list[str]:
     """The caveat, if any, for every file that gives a device's height in its rack."""
     return [caveat] if (caveat := heights_caveat(request.study.sizing)) else []
+
+
+def cabling_notes(request: ExportRequest) -> list[str]:
+    """The caveats for every file that gives the parts of each link, and the heights of its ends."""
+    return [*map(str, order_caveats(request.study)), *height_notes(request)]
 
 
 def phase_rows(study: Study) -> list[Sequence[object]]:

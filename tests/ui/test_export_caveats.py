@@ -4,6 +4,7 @@ import pytest
 
 from fabric.formats.exports import EXPORTERS
 from fabric.formats.request import ExportOptions, ExportRequest
+from fabric.physical.caveats import NEEDS_PATCH_PANELS
 from fabric.planning.design import Design
 from fabric.planning.workspace import Workspace
 from tests.support.pages import link_to, open_app
@@ -22,6 +23,12 @@ def test_phases_that_are_not_yet_in_the_pin_are_not_left_out_in_silence():
 def test_an_open_design_with_phases_is_handed_over_in_place_of_a_baseline_without():
     app = open_app("export.py", **link_to(current=TRAYS.replace(name=None, phase_nodes=36), pinned=(TRAYS,)))
     assert "Phases CSV" in [each.proto.label for each in app.get("download_button")]
+
+
+def test_patch_panels_are_named_under_each_file_that_lists_parts():
+    design = Design(switch="ufispace-s9321-64e", radix=128, link_gbit_s=400, node="mi300x", rails=8, nodes=64)
+    captions = [each.value.replace("\\", "") for each in open_app("export.py", **link_to(current=design)).caption]
+    assert sum(NEEDS_PATCH_PANELS in caption for caption in captions) == 4
 
 
 @pytest.mark.parametrize(("node", "is_told"), [("gb300-nvl72", True), ("dgx-h100", False)])

@@ -230,7 +230,8 @@ def test_a_pasted_mi300x_is_designed_for_handed_over_and_audited(visit, run, tmp
     assert len(cables) == 512
     assert rows(run("export", workspace, "--format", "links").out) == cables
     with zipfile.ZipFile(pulls) as archive:
-        tasks = [task for rack in archive.namelist() for task in rows(archive.read(rack).decode())]
+        racks = [name for name in archive.namelist() if name.endswith(".csv")]
+        tasks = [task for rack in racks for task in rows(archive.read(rack).decode())]
     laid = sorted((task["label"], task["length_m"]) for task in tasks if task["task"] != "receive")
     assert laid == sorted({(link["cable"], link["length_m"]) for link in cables})
 

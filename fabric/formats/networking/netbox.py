@@ -7,6 +7,7 @@ from math import ceil
 
 import numpy as np
 
+from fabric.formats.comments import readme
 from fabric.formats.networking.addresses_csv import (
     PURPOSES,
     Addresses,
@@ -17,7 +18,7 @@ from fabric.formats.networking.addresses_csv import (
 )
 from fabric.formats.networking.netbox_ports import Columns, cable_columns, interface_groups, texts_of
 from fabric.formats.request import ExportRequest
-from fabric.formats.site_csv import height_notes
+from fabric.formats.site_csv import cabling_notes, height_notes
 from fabric.formats.table import guard
 from fabric.formats.wirings.columns import cell_texts
 from fabric.model.errors import FabricError, printable
@@ -30,7 +31,7 @@ from fabric.planning.addressing import switches_of
 ROWS_A_FILE = {"dcim-cables": 100}
 USUAL_ROWS_A_FILE = 400
 
-NETBOX_README = """\
+_README = """\
 These files are for NetBox 4.7. Import them in the order of their numbers.
 
 Each is named after its import page: 01-dcim-sites.csv goes in at /dcim/sites/import/, and a file
@@ -39,7 +40,6 @@ files, so that no import times out.
 
 First delete the rows of the manufacturers, device roles and device types that your NetBox already has.
 Devices and cables arrive with the status Planned.
-The positions of NVL72 trays give their order only: correct them from the vendor's drawing of the rack.
 """
 
 _MOST_CHARACTERS, _TALLEST_RACK_UNITS = 100, 100
@@ -56,7 +56,13 @@ def netbox_refusal(request: ExportRequest) -> str:
 
 
 def netbox_notes(request: ExportRequest) -> list[str]:
-    return ["Load them in order, each on the import page of NetBox 4.7 that it is named after.", *height_notes(request)]
+    loading = "Load them in order, each on the import page of NetBox 4.7 that it is named after."
+    return [loading, *cabling_notes(request)]
+
+
+def netbox_readme(request: ExportRequest) -> str:
+    remedy = ["Correct their positions from the vendor's drawing of the rack."] * bool(height_notes(request))
+    return readme(_README, cabling_notes(request) + remedy)
 
 
 def write_netbox(request: ExportRequest) -> dict[str, str]:

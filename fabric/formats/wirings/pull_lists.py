@@ -5,12 +5,19 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
+from fabric.formats.comments import readme
 from fabric.formats.request import ExportRequest
-from fabric.formats.site_csv import height_notes
+from fabric.formats.site_csv import cabling_notes
 from fabric.formats.wirings.columns import cell_texts, csv_lines
 from fabric.model.errors import FabricError
 from fabric.model.wiring import Ints
 from fabric.physical.installation import Installation, Texts
+from fabric.views.cost.ordering import cumulative_cables
+
+_README = """\
+Each file lists the cables with an end in one rack. A cable between racks is on both lists: its task
+is pull on one, and receive on the other.
+"""
 
 # A cable between racks is on the list of each, and only one of them pulls it.
 _TASKS = np.array(["within rack", "pull", "receive"], dtype=object)
@@ -27,13 +34,17 @@ def pull_lists_refusal(request: ExportRequest) -> str:
 
 
 def pull_lists_notes(request: ExportRequest) -> list[str]:
-    """Why there are fewer lists than the Cost page and `rack_count` have racks, and what heights mean."""
+    """Why there are fewer lists than the Cost page and `rack_count` have racks, and the cables' caveats."""
     if pull_lists_refusal(request):
         return []
     installation = request.study.installation
     used, racks = len(np.unique(installation.devices.rack)), installation.halls.rack_count
     words = f"{used:,} of the {racks:,} racks have a list. The rest stay empty, as room for more nodes."
-    return [words] * (used < racks) + height_notes(request)
+    return list(filter(None, [*cabling_notes(request), cumulative_cables(request.study), words * (used < racks)]))
+
+
+def pull_lists_readme(request: ExportRequest) -> str:
+    return readme(_README, pull_lists_notes(request))
 
 
 def write_pull_lists(request: ExportRequest) -> dict[str, str]:

@@ -13,6 +13,7 @@ from fabric.planning.workspace import Workspace
 from fabric.ui import text, work
 from fabric.ui.screens import COMPARE
 from fabric.ui.widgets.downloads import MOST_LINKS_AT_ONCE, prepared
+from fabric.views.cost.ordering import order_caveats
 from fabric.views.wording import capitalised, shown_name
 
 # A longer mix takes seconds, so its report is prepared first and then offered.
@@ -22,8 +23,8 @@ _MOST_JOBS_AT_ONCE = 4_000
 def _file_name(format_name: str, request: ExportRequest) -> str:
     exporter, designs = EXPORTERS[format_name], request.workspace.designs
     if exporter.one_design:
-        return exporter.file_name(shown_name(request.study.design))
-    return exporter.file_name(shown_name(designs[0]) if len(designs) == 1 else "designs")
+        return exporter.file_name(shown_name(request.study.design), request)
+    return exporter.file_name(shown_name(designs[0]) if len(designs) == 1 else "designs", request)
 
 
 def file_button(label: str, format_name: str, request: ExportRequest, *, primary: bool = False, said: str = "") -> str:
@@ -52,8 +53,14 @@ def file_button(label: str, format_name: str, request: ExportRequest, *, primary
             label, format_name, words, _made, format_name, request.workspace, request.choices, width="stretch"
         ):
             download(data, type="primary")
-        holds = " ".join([f"{capitalised(exporter.summary)}.", *notes])
+        caveats = [words for words in map(str, order_caveats(request.study)) if words in notes] if notes else []
+        holds = " ".join([f"{capitalised(exporter.summary)}.", *(note for note in notes if note not in caveats)])
         st.caption(text.message("For the same reason." if refusal and refusal == said else refusal or holds))
+        if caveats[1:] and format_name != "bom":
+            # The cards are narrow, so only the bill's has them all.
+            caveats = [f"{caveats[0]} See also under Bill CSV."]
+        for caveat in caveats:
+            st.caption(f":orange[:material/warning:] {text.message(caveat)}")
     return refusal
 
 
@@ -76,5 +83,5 @@ def _long_work(format_name: str, request: ExportRequest) -> str:
 
 
 def _made(format_name: str, workspace: Workspace, choices: ExportOptions) -> bytes:
-    exporter = EXPORTERS[format_name]
-    return exporter.encoded(exporter.make(ExportRequest(workspace, choices, work.report)))
+    exporter, request = EXPORTERS[format_name], ExportRequest(workspace, choices, work.report)
+    return exporter.encoded(exporter.make(request), request)

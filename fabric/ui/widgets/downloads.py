@@ -7,6 +7,7 @@ from typing import Any
 import streamlit as st
 
 from fabric.formats.exports import EXPORTERS
+from fabric.formats.request import ExportOptions, ExportRequest
 from fabric.planning.workspace import Workspace
 from fabric.ui import work
 
@@ -19,7 +20,8 @@ def export_button(label: str, format_name: str, workspace: Workspace, stem: str,
     """Draw a button that makes the workspace's file in this format when pressed. `options` go to Streamlit."""
     exporter = EXPORTERS[format_name]
     make = partial(exporter.file_bytes, workspace)
-    st.download_button(label, make, exporter.file_name(stem), exporter.mime, on_click="ignore", **options)
+    name = exporter.file_name(stem, ExportRequest(workspace, ExportOptions()))
+    st.download_button(label, make, name, exporter.mime, on_click="ignore", **options)
 
 
 def prepared(
