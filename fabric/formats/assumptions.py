@@ -1,10 +1,13 @@
 """What the figures of a report or a workbook rest on."""
 
+from collections.abc import Sequence
+
 from fabric.model.parts import KWH
 from fabric.model.prices import CATALOGUE_CURRENCY
-from fabric.model.site import SETTINGS
-from fabric.model.units import count, money, number, percent
+from fabric.model.units import count, money, percent
+from fabric.planning.study import Study
 from fabric.planning.workspace import Workspace
+from fabric.views.cost.site_assumptions import site_assumptions
 from fabric.views.wording import LEGEND, shown_name
 
 _SCOPE = (
@@ -13,11 +16,15 @@ _SCOPE = (
 )
 
 
-def document_title(workspace: Workspace) -> str:
+def document_title(workspace: Workspace, studies: Sequence[Study]) -> str:
     """The user's own title, or else one that says what the document holds."""
-    designs = workspace.designs
-    usual = f"{count(len(designs), 'fabric design')} side by side" if designs[1:] else shown_name(designs[0])
-    return workspace.report_title or usual
+    if workspace.report_title or len(studies) == 1:
+        return workspace.report_title or shown_name(studies[0].design)
+    designs, gpus = count(len(studies), "fabric design"), [study.sizing.gpu_count or 0 for study in studies]
+    if not all(gpus):
+        return f"{designs} side by side"
+    least = f"{min(gpus):,} to " * (min(gpus) < max(gpus))
+    return f"{designs} for {least}{count(max(gpus), 'GPU')}"
 
 
 def prices_phrase(workspace: Workspace) -> str:
@@ -29,15 +36,11 @@ def prices_phrase(workspace: Workspace) -> str:
 
 def shared_assumptions(workspace: Workspace) -> list[tuple[str, str]]:
     """List the assumptions that all designs share, each under its heading."""
-    site = [(declared, getattr(workspace.site, name)) for name, declared in SETTINGS.items()]
     return [
         ("Figures", LEGEND),
         ("Fit for all-to-all", f"From {percent(workspace.threshold)} of an endpoint's line rate."),
         ("Cost and power", _SCOPE),
         ("Prices", f"{prices_phrase(workspace)}. Each line of a bill says where its price comes from."),
         ("Electricity", f"{money(workspace.prices.each(KWH), workspace.prices.currency)} a kWh."),
-        *(
-            (f"Site: {declared['title']}", f"{'Auto' if value is None else number(value)}. {declared['description']}")
-            for declared, value in site
-        ),
+        *site_assumptions(workspace.site),
     ]

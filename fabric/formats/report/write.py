@@ -1,8 +1,10 @@
 """The report: one HTML file that asks nothing of any server and runs no script."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +19,7 @@ from fabric.jobs.mix_report import MixReport, report_mix
 from fabric.jobs.target import Target
 from fabric.model.errors import FabricError
 from fabric.model.limits import MAX_PINNED
-from fabric.model.units import CURRENCY_SIGNS, RateUnit, number, power
+from fabric.model.units import CURRENCY_SIGNS, RateUnit, bandwidth, number, power
 from fabric.planning.cluster import departures
 from fabric.planning.figures import FIGURES
 from fabric.planning.phases import both_policies
@@ -31,6 +33,7 @@ from fabric.views.compare.mix import MIX_METHODS, VERDICT_METHOD, compare_mix, m
 from fabric.views.compare.notes import note_parts
 from fabric.views.cost import rollout
 from fabric.views.cost.floor import heights_caveat, racks_sentence, typical_elevations, typical_racks
+from fabric.views.cost.ordering import cumulative_bill, order_caveats
 from fabric.views.cost.savings import savings_against
 from fabric.views.cost.tables import html_table
 from fabric.views.cost.wording import growth_sentences, marked_cost, marked_power
@@ -65,7 +68,7 @@ def write_report(request: ExportRequest) -> str:
         lstrip_blocks=True,
     )
     return templates.get_template("report.html.j2").render(
-        title=document_title(workspace),
+        title=document_title(workspace, studies),
         byline=" · ".join(filter(None, (workspace.report_author, date.today().isoformat(), prices_phrase(workspace)))),
         workspace=embedded_workspace(workspace),
         sentences=named_sentences([(s.design.name, wording.sentence(s, baseline, unit)) for s in studies]),
@@ -75,7 +78,7 @@ def write_report(request: ExportRequest) -> str:
         tables=_tables(studies, baseline, unit),
         mix=_mix(request, studies, baseline) if workspace.workload.compared else None,
         charts=_charts(studies, baseline, unit),
-        designs=[_design(study, unit) for study in studies],
+        designs=[_design(study, unit, studies) for study in studies],
         assumptions=shared_assumptions(workspace),
         money=lambda amount, decimals: _in_full(amount, workspace.prices.currency, decimals),
         number=number,
@@ -209,25 +212,39 @@ def _cluster(study: Study, unit: RateUnit) -> dict[str, Any]:
     }
 
 
-def _design(study: Study, unit: RateUnit) -> dict[str, Any]:
+def _as_compared(text: str, study: Study, unit: RateUnit, studies: Sequence[Study]) -> str:
+    """Word the bisection with the prefix that it has in the comparison, where a larger one may have moved it."""
+    own, largest = study.sizing.bisection_gbyte_s, max(each.sizing.bisection_gbyte_s for each in studies)
+    return re.sub(rf"(?<![\d,.]){re.escape(bandwidth(own, unit))}", bandwidth(own, unit, largest), text)
+
+
+def _design(study: Study, unit: RateUnit, studies: Sequence[Study]) -> dict[str, Any]:
     node, findings = study.sizing.node, study.remarks
+    compared = partial(_as_compared, study=study, unit=unit, studies=studies)
+    # Warnings open the design's pages already.
+    of_order = [each for each in order_caveats(study) if each.level == "note" and study.bill.lines]
     return {
         "name": study.design.name,
         "headline": wording.design_headline(study, unit),
         "caveat": wording.main_pool_caveat(study),
         "notes": study.design.notes,
-        "drawings": fabric_drawings(study.sizing, unit),
+        "drawings": [(compared(svg), compared(caption)) for svg, caption in fabric_drawings(study.sizing, unit)],
         "node": node and {"name": node.name, "svg": node_drawing(node, unit), "figures": node_figures(node, unit)},
         "cluster": _cluster(study, unit) if study.cluster else None,
         "bill": study.bill,
+        "order_caveats": list(map(str, of_order)),
+        "cumulative": cumulative_bill(study),
+        "has_part_cents": any(
+            round(line.price_each or 0, 6) != round(line.price_each or 0, 2) for line in study.bill.lines
+        ),
         "phases": _phases(study, unit),
         "site": _site(study),
         "cost": marked_cost(study.bill, exact=True),
         "power": marked_power(study.bill),
         "warnings": [str(finding) for finding in findings if finding.level == "warning"],
         "assumptions": [
-            *(str(finding) for finding in findings if finding.level == "note"),
+            *(str(finding) for finding in findings if finding.level == "note" and finding not in of_order),
             *(f"Assumed of the node. {assumed}." for assumed in (assumptions(node) if node else ())),
         ],
-        "steps": topologies.explain(study.sizing, unit),
+        "steps": [replace(step, worked=compared(step.worked)) for step in topologies.explain(study.sizing, unit)],
     }

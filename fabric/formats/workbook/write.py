@@ -32,6 +32,7 @@ from fabric.planning.figures import Figure
 from fabric.planning.study import Study
 from fabric.planning.workspace import Workspace
 from fabric.views.compare.comparison import figure_label, figure_text, shown_figures
+from fabric.views.cost.ordering import cumulative_bill
 from fabric.views.training.verdict import Verdict, has_verdict, verdict_on
 from fabric.views.wording import MARKS
 
@@ -62,7 +63,7 @@ def write_workbook(request: ExportRequest) -> bytes:
         # The cables must be those of a design that the workbook holds.
         request = replace(request, choices=replace(request.choices, design=workspace.designs[workspace.baseline]))
     with xlsxwriter.Workbook(out, {"constant_memory": True}) as book:
-        book.set_properties({"title": document_title(workspace), "author": workspace.report_author})
+        book.set_properties({"title": document_title(workspace, studies), "author": workspace.report_author})
         sheets = Sheets(book)
         if len(studies) <= MAX_PINNED and has_verdict(studies, baseline := studies[workspace.baseline]):
             _add_verdict_sheet(sheets, verdict_on(studies, baseline, workspace.training), workspace.prices.currency)
@@ -244,11 +245,12 @@ def _about_rows(request: ExportRequest, studies: Sequence[Study]) -> list[Row]:
     cables = f"One row per link of the design {quote(request.study.design.name, 200)}."
     return [
         ("Topic", "Text"),
-        ("Title", document_title(request.workspace)),
+        ("Title", document_title(request.workspace, studies)),
         *([("Author", request.workspace.report_author)] if request.workspace.report_author else []),
         ("Date", date.today().isoformat()),
         (DESIGNS_SHEET, "Fabric Planner loads this sheet again. Change the inputs; the figures are then recomputed."),
         ("Cables", _cables_refusal(request) or cables),
         *shared_assumptions(request.workspace),
         *((study.design.name, str(finding)) for study in studies for finding in study.remarks),
+        *((study.design.name, words) for study in studies if (words := cumulative_bill(study))),
     ]

@@ -64,7 +64,7 @@ def test_it_opens_offline_keeps_names_as_text_and_fits_a_page(browser, tmp_path)
         assert "28.8 Tbit/s" in page.locator(".charts").inner_text()
         assert "ftree" in page.locator(".design").nth(1).locator(".warning").first.inner_text()
         assert "Forced" in page.locator("body > .warning").inner_text()
-        assert "42. Usable units of a rack." in page.locator("div.whole", has_text="Usable units").inner_text()
+        assert "Each has 42 usable units" in page.locator("div.whole", has_text="Usable units").inner_text()
         assert page.evaluate("document.documentElement.scrollWidth") <= 688
 
 
