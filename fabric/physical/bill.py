@@ -204,8 +204,7 @@ class Bill:
     @cached_property
     def notes(self) -> list[Finding]:
         """What the figures assume for this design in particular."""
-        texts = caveats(self.floor, self.switch, self.cabling, self.prices) if self.floor else ()
-        return [Finding(text, "site", level="note") for text in texts]
+        return list(caveats(self.floor, self.switch, self.cabling, self.prices)) if self.floor else []
 
 
 def make_bill(sizing: Sizing, switch: str | None, prices: Prices, site: Site) -> Bill:

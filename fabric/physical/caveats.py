@@ -15,6 +15,7 @@ from fabric.physical.hardware import Hardware
 from fabric.physical.media import Span, choose
 from fabric.physical.racks import Load
 
+PATCH_PANELS = "patch panels"
 NEEDS_PATCH_PANELS = (
     "Some links share a fibre connector, so patch panels must part them. The bill leaves out the panels."
 )
@@ -72,36 +73,49 @@ def oversized_hall(floor: Floor) -> list[Finding]:
     return [Finding(what, "hall_racks", remedy)]
 
 
-def caveats(floor: Floor, switch: str | None, cabling: Sequence[Cabling], prices: Prices) -> Iterator[str]:
+def caveats(floor: Floor, switch: str | None, cabling: Sequence[Cabling], prices: Prices) -> Iterator[Finding]:
+    """Yield the notes of a bill. Those at "prices" leave its parts right as listed."""
     sizing, plan, node = floor.sizing, floor.rack_plan, floor.sizing.node
     if not sizing.is_wirable:
-        yield (
+        yield _note(
+            "site",
             f"Past {MAX_WIRED_LINKS:,} links the price is a closed-form estimate: parts are counted, and every "
-            "link of a tier is taken at the tier's mean length, in one hall."
+            "link of a tier is taken at the tier's mean length, in one hall.",
         )
     if node and (guessed := assumed_size(node, plan.node)):
-        yield (
+        yield _note(
+            "site",
             f"Racks and cable lengths rest on a node's assumed {listed(guessed)}. "
-            "Give your own under Edit on the GPU nodes page."
+            "Give your own under Edit on the GPU nodes page.",
         )
     if node and plan.nodes_per_rack < node.nodes_per_domain:
-        yield (
+        yield _note(
+            "site",
             f"A rack holds {count(plan.nodes_per_rack, 'node')}, which breaks up NVLink domains of "
-            f"{node.nodes_per_domain}. Raise the site's rack height or power."
+            f"{node.nodes_per_domain}. Raise the site's rack height or power.",
         )
     if len(joined := [tier for tier in cabling if tier.tier.is_joined]) > 1:
         per_cage = joined[-1].tier.span.head.links
-        yield (
+        yield _note(
+            "prices",
             f"A cage of this switch holds {per_cage} ports, and with this split one cage serves two tiers, so they all "
-            f"take the same optics. Port counts in multiples of {per_cage} may cost less."
+            f"take the same optics. Port counts in multiples of {per_cage} may cost less.",
         )
     if any(tier.tier.span.needs_shuffle and _has_modules(tier) for tier in cabling):
-        yield NEEDS_PATCH_PANELS
+        yield _note(PATCH_PANELS, NEEDS_PATCH_PANELS)
     if switch and (figures := estimated_figures(switch, prices)):
-        yield f"Estimated, with no source checked, for the {switch_of(switch).title}: {listed(figures)}."
+        yield _note(
+            "prices", f"Estimated, with no source checked, for the {switch_of(switch).title}: {listed(figures)}."
+        )
     sharing = [tier.tier.span for tier in joined]
     if avoided := sorted({part.id for tier in cabling for part in _avoided(tier, sharing, prices)}):
-        yield f"With no price for {listed(avoided)}, some links take another medium, which may cost more."
+        yield _note(
+            "prices", f"With no price for {listed(avoided)}, some links take another medium, which may cost more."
+        )
+
+
+def _note(where: str, what: str) -> Finding:
+    return Finding(what, where, level="note")
 
 
 def _has_modules(tier: Cabling) -> bool:

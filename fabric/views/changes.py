@@ -44,7 +44,9 @@ def _label(field: str) -> str:
 
 def _shown(field: str, value: object) -> str:
     if value is None:
-        return {"node": "none", "cluster_blueprint": "none", "cluster_spec": "none", "switch": "generic"}.get(field, "auto")
+        return {"node": "none", "cluster_blueprint": "none", "cluster_spec": "none", "switch": "generic"}.get(
+            field, "auto"
+        )
     if isinstance(value, int | float):
         return f"{value:,}"
     return quote(node_from_text(str(value)).name if field == "node" else value, 30)

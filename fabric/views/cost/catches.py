@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from fabric.model.switches import TECHNOLOGY_TITLES, switch_of, technology_of
 from fabric.model.units import count, listed, percent, ratio
-from fabric.physical.caveats import NEEDS_PATCH_PANELS
+from fabric.physical.caveats import PATCH_PANELS
 from fabric.planning.search.proposals import Proposal
 from fabric.planning.study import Study
 from fabric.topologies import FAMILIES
@@ -82,7 +82,7 @@ def _of_bill(study: Study) -> Iterator[Catch]:
             yield Catch(f"{bill.floor.rack_count:,} racks in one hall", str(finding), is_serious=True)
         elif finding in bill.gaps:
             yield Catch("No price" if bill.cost is None else "Check the bill", str(finding), is_serious=True)
-        elif finding.what == NEEDS_PATCH_PANELS:
+        elif finding.where == PATCH_PANELS:
             yield Catch("Patch panels", str(finding))
     if (warning := study.surplus_warning) is not None:
         yield Catch("Spare hardware", str(warning))

@@ -3,11 +3,8 @@
 from fabric.model.cluster import COMPUTE
 from fabric.model.findings import Finding
 from fabric.model.units import money
-from fabric.physical.caveats import NEEDS_PATCH_PANELS
+from fabric.physical.caveats import PATCH_PANELS
 from fabric.planning.study import Study
-
-# These notes leave the parts right as listed. Any other goes with the files, so that a new one is not lost.
-_OF_COST_ALONE = ("A cage of this switch holds", "Estimated, with no source checked", "With no price for")
 
 
 def order_caveats(study: Study) -> list[Finding]:
@@ -16,12 +13,12 @@ def order_caveats(study: Study) -> list[Finding]:
     if bill.refusal:
         return []
     found = [each for each in bill.gaps if each.where != "prices"]
-    notes = (each for each in bill.notes if not each.what.startswith(_OF_COST_ALONE))
-    found += sorted(notes, key=lambda each: each.what != NEEDS_PATCH_PANELS)
+    notes = (each for each in bill.notes if each.where != "prices")
+    found += sorted(notes, key=lambda each: each.where != PATCH_PANELS)
     if study.network in (None, COMPUTE):
         return found
     # Another network shares the compute network's floor, and none of its parts.
-    return [each for each in found if each.where in ("site", "hall_racks") and each.what != NEEDS_PATCH_PANELS]
+    return [each for each in found if each.where in ("site", "hall_racks")]
 
 
 def cumulative_bill(study: Study) -> str:
