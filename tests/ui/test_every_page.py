@@ -113,7 +113,9 @@ def shows(control, option):
 
 def assert_is_sound(app):
     assert not app.exception
-    assert app.title
+    # Compare's verdict is a heading in HTML.
+    verdicts = [each.proto.body for each in app.get("html") if each.proto.body.startswith('<h1 class="verdict">')]
+    assert app.title or verdicts
     shown = [element.value for kind in ("title", "metric", "success", "caption") for element in getattr(app, kind)]
     # Tables, and drawings with their coordinates.
     shown += [
@@ -121,7 +123,7 @@ def assert_is_sound(app):
         for element in (*app.get("html"), *app.markdown)
         if element.proto.body.startswith(("<div", "<table"))
     ]
-    assert not [text for text in shown if re.search(r"\b(nan|inf|None)\b(?! `)", text)]
+    assert not [text for text in shown + verdicts if re.search(r"\b(nan|inf|None)\b(?! `)", text)]
 
 
 @pytest.mark.slow

@@ -13,8 +13,9 @@ def send(visitor, popover, shown, **files):
     page = visitor.page
     page.get_by_test_id("stPopoverButton").filter(has_text=popover).click()
     payloads = [{"name": name, "mimeType": "text/plain", "buffer": text.encode()} for name, text in files.items()]
-    page.locator("input[type=file]").set_input_files(payloads)
-    expect(page.get_by_text(shown).first).to_be_visible()
+    with visitor.rerun():
+        page.locator("input[type=file]").set_input_files(payloads)
+        expect(page.get_by_text(shown).first).to_be_visible()
     page.keyboard.press("Escape")
     expect(page.locator("input[type=file]")).to_have_count(0)
 
