@@ -54,7 +54,7 @@ st.html(named_sentences([(study.design.name, wording.sentence(study, baseline, u
 pins.pins_sidebar()
 beside_costs = show_cost_comparison(studies, baseline, has_verdict=is_judged)
 
-headings = [study.design.name + (" (baseline)" if study is baseline else "") for study in studies]
+headings = [comparison.column_heading(study, baseline) for study in studies]
 parts = comparison.money_first(comparison.comparison_parts(studies, baseline, unit), note_parts(studies))
 st.container(key="comparison").html(side_by_side(headings, parts))
 st.caption(wording.LEGEND)

@@ -21,12 +21,19 @@ def like_for_like(studies: Sequence[Study]) -> LikeForLike:
     taken = list(studies)
     if left_out:
         taken = [each.varied(cluster_blueprint=None, cluster_spec=None) if each.cluster else each for each in taken]
-    shown = {study.sizing.node_count for study in taken}
-    finished = {study.sizings[-1].node_count for study in taken}
-    is_taken_finished = len(shown) > len(finished) == 1
-    if is_taken_finished:
+    if is_taken_finished := _differ_only_by_phase(taken):
         taken = [study.varied(phase_shown=None) if study.sizing.whole else study for study in taken]
     return LikeForLike(taken, left_out, is_taken_finished)
+
+
+def have_one_scope(studies: Sequence[Study]) -> bool:
+    """Whether the designs' bills can be compared as they stand."""
+    return not (unshared_roles(studies) or _differ_only_by_phase(studies))
+
+
+def _differ_only_by_phase(studies: Sequence[Study]) -> bool:
+    shown = {study.sizing.node_count for study in studies}
+    return len(shown) > len({study.sizings[-1].node_count for study in studies}) == 1
 
 
 def unshared_roles(studies: Sequence[Study]) -> list[str]:

@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING
 
+from fabric.model.errors import DesignError
 from fabric.model.findings import Finding
 from fabric.model.sizing import Sizing
 from fabric.model.units import count, listed, money
@@ -17,7 +18,11 @@ def surplus_warning(study: "Study") -> Finding | None:
     """Warn of surplus hardware, unless there is none or the leaner fabric costs no less at these prices."""
     if study.sizing.whole or study.shares_compute or (surplus := surplus_of(study.sizing)) is None:
         return None
-    bill, lean_bill = study.totals, study.varied(**surplus.fix).totals
+    try:
+        bill, lean_bill = study.totals, study.varied(**surplus.fix).totals
+    except DesignError:
+        # What the main pool could spare, the cluster's other pools need.
+        return None
     fewer = _fewer_parts(bill.sizing, surplus.lean)
     remedy = f"With {fewer}, no rate is lower"
     if bill.cost is not None and lean_bill.cost is not None:

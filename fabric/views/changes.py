@@ -10,6 +10,7 @@ from fabric.model.units import count, listed, percent
 from fabric.planning.design import Design
 from fabric.planning.workspace import SECTIONS, Workspace
 from fabric.topologies import FAMILIES, size_if_possible
+from fabric.views.cost.rollout import phases_text
 from fabric.views.wording import automatic_name, has_automatic_name, shown_name
 
 _SIZE = r"\d{1,3}(,\d{3})* (node|GPU)s?"
@@ -49,6 +50,8 @@ def _shown(field: str, value: object) -> str:
         )
     if isinstance(value, int | float):
         return f"{value:,}"
+    if field == "phase_nodes":
+        return quote(phases_text(str(value), 1), 30)
     return quote(node_from_text(str(value)).name if field == "node" else value, 30)
 
 

@@ -159,7 +159,7 @@ def sentence(study: Study, baseline: Study, unit: RateUnit) -> str:
     share = (ours.bisection_gbyte_s / total) / (base.bisection_gbyte_s / base_total)
     words = _share_words(share, bisection_against(study.sizing, baseline.sizing))
     text = (
-        f"{_more(total - base_total, noun)} at {words} {'' if words.endswith('the same') else 'the '}"
+        f"{_more(total - base_total, noun)} at {words} {'' if 'the same' in words else 'the '}"
         f"bandwidth each, with {_more(ours.switch_count - base.switch_count, 'switch')}."
     )
     if ours.all_to_all_ok != base.all_to_all_ok:
@@ -182,7 +182,7 @@ def _share_words(share: float, certainty: Certainty) -> str:
     if words and certainty in ("exact", "estimate"):
         return "about " * (certainty == "estimate") + words
     if words == "the same":
-        return f"{certainty} {words}"
+        return f"the same or {'more' if certainty == 'at least' else 'less'}"
     return MARKS[certainty] + (f"{number(share)} times" if share > 1.005 else f"{percent(share)} of")
 
 

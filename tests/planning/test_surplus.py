@@ -166,3 +166,9 @@ def test_one_click_on_compare():
 def test_room_for_later_phases_is_no_surplus():
     assert warning_of(fabric.Design(nodes=288, phase_nodes="36", phase_shown=1)) is None
     assert warning_of(fabric.Design(nodes=288, phase_nodes="36", spines=18)).fix == {"spines": None}
+
+
+@pytest.mark.parametrize("family", ["dragonfly", "megafly"])
+def test_hardware_that_other_pools_need_is_no_surplus(family):
+    fields = {"radix": 64, "link_gbit_s": 400, "nodes": 8, "node": "dgx-h100", "cluster_blueprint": "enterprise"}
+    assert Study(fabric.Design(family=family, **fields)).result.node_count == 8

@@ -30,3 +30,10 @@ def test_streamlit_still_has_what_we_set_and_patch():
     ours = {f"{name}.{key}" for name in ("server", "browser", "client", "runner") for key in sections[name]}
     assert ours <= set(config.get_config_options())
     assert "def get_external_ip" in inspect.getsource(net_util)
+
+
+def test_a_ratio_button_gives_that_ratio_where_the_nics_are_slower_than_their_ports():
+    app = open_app("fat_tree.py", radix=144, link_gbit_s=800, node="dgx-h100", rails=8, nodes=512)
+    next(group for group in app.button_group if group.label == "Ratio").set_value(1).run()
+    assert app.session_state["session"].workspace.current.down == 96
+    assert next(metric.value for metric in app.metric if metric.label == "Oversubscription") == "1:1"

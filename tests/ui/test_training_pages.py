@@ -14,6 +14,7 @@ from fabric.formats.saved.link import write_link
 from fabric.jobs.training.job import job_from
 from fabric.planning.design import Design
 from fabric.planning.workspace import Workspace
+from fabric.views.compare.comparison import cost_lines
 from fabric.views.training.verdict import verdict_on
 from tests.formats.test_training_job import LLAMA_8B
 from tests.support.pages import link_to, open_app
@@ -161,3 +162,14 @@ def test_the_verdict_says_when_a_blueprint_makes_one_design_grow():
     pod = Design(name="Pod", node="dgx-h100", switch="qm9700", rails=8, nodes=32, cluster_blueprint="superpod")
     remarks = verdict_of(Workspace(pod, (pod, pod.replace(name="Thin", down=48)))).remarks
     assert [remark.split(":")[0] for remark in remarks if "No compute port is free" in remark] == ["Pod"]
+
+
+def test_no_cost_is_called_better_for_lacking_networks_or_phases():
+    for baseline in (FULL.replace(cluster_blueprint="ocp"), FULL.replace(phase_nodes=16, phase_shown=1)):
+        studies = Workspace(baseline, (baseline, THIN)).studies()
+        trends = {line.cells[1].trend for line in cost_lines(studies, studies[0], "GB/s")}
+        assert "differs" in trends and not trends & {"better", "worse"}
+
+
+def test_a_difference_in_size_is_the_verdicts_first_remark():
+    assert "differ in size" in verdict_of(Workspace(FULL, (FULL, FULL.replace(name="Fewer", nodes=31)))).remarks[0]

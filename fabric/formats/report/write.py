@@ -28,7 +28,14 @@ from fabric.planning.workspace import Workspace
 from fabric.views import wording
 from fabric.views.cluster import tables as cluster_tables
 from fabric.views.cluster.drawing import cluster_drawing
-from fabric.views.compare.comparison import Line, comparison_parts, figure_label, figure_text, money_first
+from fabric.views.compare.comparison import (
+    Line,
+    column_heading,
+    comparison_parts,
+    figure_label,
+    figure_text,
+    money_first,
+)
 from fabric.views.compare.mix import MIX_METHODS, VERDICT_METHOD, compare_mix, mix_lines
 from fabric.views.compare.notes import note_parts
 from fabric.views.cost import rollout
@@ -112,7 +119,7 @@ def _savings(studies: Sequence[Study], baseline: Study) -> dict[str, Any]:
 
 def _tables(studies: Sequence[Study], baseline: Study, unit: RateUnit) -> list[str]:
     has_rivals = len(studies) > 1
-    headings = [study.design.name + " (baseline)" * (study is baseline and has_rivals) for study in studies]
+    headings = [column_heading(study, baseline if has_rivals else None) for study in studies]
     return _page_wide(headings, money_first(comparison_parts(studies, baseline, unit), note_parts(studies)))
 
 

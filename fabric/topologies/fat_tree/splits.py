@@ -2,6 +2,7 @@
 
 from fractions import Fraction
 
+from fabric.model.sizing import Sizing
 from fabric.model.topology import Topology
 from fabric.topologies.fat_tree.sizing import leaf_ports
 
@@ -21,9 +22,14 @@ def exact_split(radix: int, ratio: int | Fraction) -> dict[str, int | None]:
     return _split(radix, down, radix - down)
 
 
-def classic_ratio(topology: Topology) -> int | None:
+def down_ports_per_uplink(sizing: Sizing | None) -> Fraction:
+    """The down ports that fill one uplink: more than one where the NICs are slower than their ports."""
+    return Fraction(1 / sizing.down_port_share).limit_denominator(16) if sizing else Fraction(1)
+
+
+def classic_ratio(topology: Topology, per_uplink: Fraction = Fraction(1)) -> int | None:
     down, up = leaf_ports(topology)
-    return next((ratio for ratio in CLASSIC_RATIOS if down == ratio * up), None)
+    return next((ratio for ratio in CLASSIC_RATIOS if down == ratio * per_uplink * up), None)
 
 
 def scaled_split(topology: Topology, radix: int) -> dict[str, int | None]:

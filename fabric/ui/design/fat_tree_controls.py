@@ -10,9 +10,16 @@ from fabric.model.numbers import parse_number
 from fabric.model.sizing import Sizing
 from fabric.model.topology import MAX_SWITCHES, Topology
 from fabric.planning.design import Design
+from fabric.topologies import size_if_possible
 from fabric.topologies.attachment import round_up
 from fabric.topologies.fat_tree.sizing import DEFAULT_LEAVES, leaf_ports, most_leaves
-from fabric.topologies.fat_tree.splits import CLASSIC_RATIOS, classic_ratio, exact_split, scaled_split
+from fabric.topologies.fat_tree.splits import (
+    CLASSIC_RATIOS,
+    classic_ratio,
+    down_ports_per_uplink,
+    exact_split,
+    scaled_split,
+)
 from fabric.ui import state
 from fabric.ui.compare.start import start_button
 from fabric.ui.widgets import controls
@@ -83,7 +90,8 @@ def _down_up(design: Design) -> None:
 
     def choose(ratio: int | None) -> None:
         if ratio:
-            state.edit(**exact_split(state.workspace().current.radix, ratio))
+            current = state.workspace().current
+            state.edit(**exact_split(current.radix, ratio * _per_uplink(current)))
 
     st.segmented_control(
         "Ratio",
@@ -91,8 +99,12 @@ def _down_up(design: Design) -> None:
         format_func=lambda ratio: f"{ratio}:1",
         label_visibility="collapsed",
         width="stretch",
-        **mirror("ratio", classic_ratio(design), choose),
+        **mirror("ratio", classic_ratio(design, _per_uplink(design)), choose),
     )
+
+
+def _per_uplink(design: Design) -> Fraction:
+    return down_ports_per_uplink(size_if_possible(design.topology))
 
 
 def _is_ratio(down: Fraction, up: Fraction, radix: int) -> bool:
@@ -111,7 +123,7 @@ def _type_split(text: str) -> None:
     if down.strip() and up.strip():
         below, above = (Fraction(str(parse_number(part))) for part in (down, up))
         if _is_ratio(below, above, design.radix):
-            state.edit_or_raise(**exact_split(design.radix, below / above))
+            state.edit_or_raise(**exact_split(design.radix, below / above * _per_uplink(design)))
             ports = leaf_ports(state.workspace().current)
             state.update(state.workspace(), f"Read {quote(text)} as a ratio: {ports[0]} ports down and {ports[1]} up.")
             return

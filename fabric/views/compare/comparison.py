@@ -21,6 +21,7 @@ from fabric.model.units import (
     ratio,
 )
 from fabric.planning.figures import Figure, Place, figures_in
+from fabric.planning.like_for_like import have_one_scope
 from fabric.planning.study import Study
 from fabric.topologies import FAMILIES
 from fabric.views.wording import MARKS, bisection_against, marked_share
@@ -94,6 +95,11 @@ def comparison_parts(studies: Sequence[Study], baseline: Study, unit: RateUnit) 
     }
 
 
+def column_heading(study: Study, baseline: Study | None) -> str:
+    phase = f", after phase {study.phase}" * bool(study.sizing.whole)
+    return study.design.name + phase + " (baseline)" * (study is baseline)
+
+
 def money_first(parts: dict[str, list[Line]], notes: dict[str, list[Line]]) -> dict[str, list[Line]]:
     """The parts in the order that a meeting reads them: money, the notes, the network's figures, the inputs."""
     (_, figures), costs, inputs = parts.items()
@@ -134,6 +140,8 @@ def _change(figure: Figure, study: Study, baseline: Study, unit: RateUnit) -> tu
         looks_alike = isclose(value, base, rel_tol=0.005)
     if looks_alike:
         return "", "same"
+    if figure.is_of_bill and not have_one_scope([study, baseline]):
+        return "", "differs"
     is_better, sign = (value > base) == (figure.better == "more"), "+" if value > base else "−"
     trend: Trend = "differs" if not figure.better else "better" if is_better else "worse"
     if figure.unit == "yes or no":

@@ -71,8 +71,14 @@ def verdict_on(
     if rivals:
         best = rivals[0]
         scattered = _if_scattered(best.study, jobs)
-        remarks += [doubt(best, base), _disagreement(best.study, jobs), scattered and f"Placement matters: {scattered}"]
-        remarks += [_catch(best.study, baseline), _unlike(best, base), _thinner_runner_up(rivals[1:], jobs)]
+        # Between designs of two sizes or GPUs, a doubt is not about their uplinks.
+        unlike = _unlike(best, base)
+        remarks += [
+            unlike or doubt(best, base),
+            _disagreement(best.study, jobs),
+            scattered and f"Placement matters: {scattered}",
+        ]
+        remarks += [_catch(best.study, baseline), _thinner_runner_up(rivals[1:], jobs)]
     remarks += [f"{each.study.design.name}: {each.refusal}" for each in outcomes if each.refusal]
     remarks += [f"{study.design.name}: {warning}" for study in studies for warning in cluster_warnings(study)]
     remarks += [each.unpriced for each in outcomes]
