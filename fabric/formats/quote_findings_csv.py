@@ -16,12 +16,11 @@ def write_findings_csv(check: QuoteCheck) -> bytes:
 
 
 def _row(difference: Difference) -> list[object]:
-    position, lacks = difference.position, is_lack(difference)
-    price = (position.quoted_each or position.billed_each) if lacks else position.quoted_each
+    position, price = difference.position, difference.price_each
     rows = [line.line for line in position.lines]
     return [
         *(difference.verdict, position.number, position.title, position.needed, position.spares, position.quoted),
-        *((difference.amount, 0) if lacks else (0, difference.amount)),
+        *((difference.amount, 0) if is_lack(difference) else (0, difference.amount)),
         *(price and round(price, 6), difference.cost, difference.currency),
         # "4 and 9" stays text without a guard, where "4, 9" would need one.
         rows[0] if len(rows) == 1 else listed(list(map(str, rows))),

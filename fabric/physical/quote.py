@@ -89,14 +89,18 @@ class Position:
 
 
 class Difference(NamedTuple):
-    """`cost` is that of `amount` pieces: what those that lack would add, or what the others cost in the quote."""
+    """`amount` pieces that lack or are over. One that lacks has the bill's price, unless the quote gives one."""
 
     verdict: Verdict
     position: Position
     amount: int
-    cost: float | None
+    price_each: float | None
     currency: str
     reason: str = ""
+
+    @property
+    def cost(self) -> float | None:
+        return _times(self.price_each, self.amount)
 
 
 @dataclass(frozen=True)
@@ -229,9 +233,9 @@ def _substitutes(positions: list[Position], currency: str) -> Iterator[Differenc
             if made := min(offer.unneeded // _pieces(offer, need), need.lacking):
                 amount = made * _pieces(offer, need)
                 offer.lent, need.borrowed = offer.lent + amount, need.borrowed + made
-                cost = _times(offer.quoted_each, amount)
-                need.borrowed_cost = total([need.borrowed_cost, cost])
-                yield Difference("substitute", offer, amount, cost, currency, f"it stands in for {need.number}")
+                need.borrowed_cost = total([need.borrowed_cost, _times(offer.quoted_each, amount)])
+                reason = f"it stands in for {need.number}"
+                yield Difference("substitute", offer, amount, offer.quoted_each, currency, reason)
     # Only now, so that spares for one article take nothing that another needs.
     for need in known:
         left = need.needed + need.spares - need.quoted - need.borrowed if need.borrowed else 0
@@ -253,12 +257,12 @@ def _difference(position: Position, needs: list[Position], quoted_in: str, bille
     if amount := position.lacking:
         verdict: Verdict = "short" if position.quoted else "missing"
         if position.quoted_each:
-            return Difference(verdict, position, amount, _times(position.quoted_each, amount), quoted_in)
-        return Difference(verdict, position, amount, _times(position.billed_each, amount), billed_in)
+            return Difference(verdict, position, amount, position.quoted_each, quoted_in)
+        return Difference(verdict, position, amount, position.billed_each, billed_in)
     if not (amount := position.excess):
         return None
     verdict, reason = _verdict_on_excess(position, position.article, needs) if position.article else ("unknown", "")
-    return Difference(verdict, position, amount, _times(position.quoted_each, amount), quoted_in, reason)
+    return Difference(verdict, position, amount, position.quoted_each, quoted_in, reason)
 
 
 def _verdict_on_excess(position: Position, article: Article, needs: list[Position]) -> tuple[Verdict, str]:

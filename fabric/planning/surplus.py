@@ -19,10 +19,11 @@ def surplus_warning(study: "Study") -> Finding | None:
     if study.sizing.whole or study.shares_compute or (surplus := surplus_of(study.sizing)) is None:
         return None
     try:
-        bill, lean_bill = study.totals, study.varied(**surplus.fix).totals
+        lean_bill = study.varied(**surplus.fix).totals
     except DesignError:
         # What the main pool could spare, the cluster's other pools need.
         return None
+    bill = study.totals
     fewer = _fewer_parts(bill.sizing, surplus.lean)
     remedy = f"With {fewer}, no rate is lower"
     if bill.cost is not None and lean_bill.cost is not None:

@@ -38,7 +38,7 @@ def pull_lists_notes(request: ExportRequest) -> list[str]:
     if pull_lists_refusal(request):
         return []
     installation = request.study.installation
-    used, racks = len(np.unique(installation.devices.rack)), installation.halls.rack_count
+    used, racks = int(installation.is_rack_used.sum()), installation.halls.rack_count
     words = f"{used:,} of the {racks:,} racks have a list. The rest stay empty, as room for more nodes."
     return list(filter(None, [*cabling_notes(request), cumulative_cables(request.study), words * (used < racks)]))
 

@@ -46,6 +46,7 @@ def _share_networks(source: Design) -> None:
     workspace = state.workspace()
     for place, pin in enumerate(workspace.pinned):
         changed = pin.replace(cluster_blueprint=source.cluster_blueprint, cluster_spec=source.cluster_spec)
+        # The study raises if a pin cannot take these networks, and then no pin changes.
         workspace = workspace.with_changed_pin(place, workspace.study(changed).design)
     state.update(workspace, f"Every pin has the networks of {quote(source.name)}.", undoable=True)
 

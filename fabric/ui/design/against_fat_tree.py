@@ -19,7 +19,8 @@ _SHOWN_KEYS = (
     "switch_count", "comparable_oversubscription", "switch_link_count", "long_link_count", "bisection_gbyte_s",
     "all_to_all_gbyte_s", "worst_case_gbyte_s", "valiant_gbyte_s", "max_hops", "mean_hops",
 )  # fmt: skip
-_SHOWN = [{figure.key: figure.label for figure in FIGURES}[key] for key in _SHOWN_KEYS]
+_LABELS = {figure.key: figure.label for figure in FIGURES}
+_SHOWN = [_LABELS[key] for key in _SHOWN_KEYS]
 
 
 def show_against_fat_tree(design: Design, fabric: Grouped) -> None:

@@ -40,7 +40,7 @@ class Verdict(NamedTuple):
     figures: list[dict[str, Any]]
     """The figures of each job on each design, as `train --json` gives them."""
     methods: list[str]
-    winner: str = ""
+    winner: str
     """The name of the design with the least cost a token, which may be the baseline."""
 
 
@@ -66,10 +66,15 @@ def verdict_on(
         cells = [_cells(outcome, base) for outcome in outcomes]
         jobs.append(_JobVerdict(f"{each.transformer.name} ({kind})", outcomes, base, cells))
     outcomes, base = jobs[0].outcomes, jobs[0].baseline
-    rivals = [outcome for outcome in ranked(outcomes) if outcome is not base and outcome.estimate and base.estimate]
-    remarks = []
+    ranking = ranked(outcomes)
+    rivals = [outcome for outcome in ranking if outcome is not base and outcome.estimate and base.estimate]
+    terms = [f"Against {baseline.design.name}, training {job_text(job)}.", scope_sentences(scope)]
+    remarks, headline, winner = [], "", ""
     if rivals:
         best = rivals[0]
+        headline = verdict_sentence(best, base)
+        winner = ranking[0].study.design.name if best.cost and base.cost else ""
+        terms.append(_electricity(best, base))
         scattered = _if_scattered(best.study, jobs)
         # Between designs of two sizes or GPUs, a doubt is not about their uplinks.
         unlike = _unlike(best, base)
@@ -89,16 +94,14 @@ def verdict_on(
         for finding in each.estimate.findings
         if finding.level == "warning"
     ]
-    terms = [f"Against {baseline.design.name}, training {job_text(job)}.", scope_sentences(scope)]
-    terms += [_electricity(rival, base) for rival in rivals[:1]]
     return Verdict(
-        verdict_sentence(rivals[0], base) if rivals else "",
+        headline,
         " ".join(filter(None, terms)),
         list(dict.fromkeys(filter(None, remarks))),
         _rows(jobs),
         [each.as_dict(run.baseline) for run in jobs for each in run.outcomes if each.estimate],
         [STEP_METHOD, cost_method(baseline)],
-        ranked(outcomes)[0].study.design.name if rivals and rivals[0].cost and base.cost else "",
+        winner,
     )
 
 
